@@ -1,8 +1,8 @@
 // A reduction over a thread block cluster, for use inside a kernel. The contract is
 // collectives.cuh's.
 //
-// Each block posts its result into every block's shared memory with st.async, and an mbarrier there
-// counts the bytes in. Unlike cluster.sync(), that needs no fence over all of memory. And since a
+// A block posts its result into another's shared memory with st.async, and an mbarrier there counts
+// the bytes in. Unlike cluster.sync(), that needs no fence over all of memory. And since a
 // block reads only its own shared memory, and waits for all its post, it may leave when it likes.
 #pragma once
 
@@ -25,11 +25,12 @@ __device__ inline unsigned mbarrier() {
   return shared_address(&state);
 }
 
-// Every thread calls this before cluster_fold(), and may load its data in between. kReused also
-// orders an earlier fold's reads before the peers' next post, at the price of that fence.
+// Every thread calls this before any post, one of them as the leader, and may load its data in
+// between. kReused also orders an earlier fold's reads before the peers' next post, at the price of
+// that fence.
 template <bool kReused>
-__device__ void open_mailbox() {
-  if (thread_rank() == 0) {
+__device__ void open_mailbox(bool leader) {
+  if (leader) {
     asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(mbarrier()) : "memory");
     asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
   }
@@ -40,22 +41,41 @@ __device__ void open_mailbox() {
   }
 }
 
-// Stores a word in a peer's copy of `slot`, and counts four bytes on the peer's mbarrier.
-__device__ inline void post(unsigned peer, const void* slot, unsigned word) {
+// Returns when every block of the cluster has opened its mailbox.
+__device__ inline void await_mailboxes() { asm volatile("barrier.cluster.wait;" ::: "memory"); }
+
+// Where a block keeps the value from the block of this rank.
+template <class T>
+__device__ unsigned* pigeonhole(unsigned rank) {
+  __shared__ __align__(16) unsigned words[kLargestCluster][kWords<T>];
+  return words[rank];
+}
+
+// Stores a value in a peer's pigeonhole, and counts its bytes on the peer's mbarrier.
+template <class T>
+__device__ void post(unsigned peer, unsigned from, const T& value) {
   const auto remote = [peer](unsigned address) {
     asm("mapa.shared::cluster.u32 %0, %0, %1;" : "+r"(address) : "r"(peer));
     return address;
   };
-  asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.u32 [%0], %1, [%2];"
-               :
-               : "r"(remote(shared_address(slot))), "r"(word), "r"(remote(mbarrier()))
-               : "memory");
+  unsigned words[kWords<T>] = {};
+  memcpy(words, &value, sizeof(T));
+#pragma unroll
+  for (unsigned w = 0; w < kWords<T>; ++w) {
+    asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.u32 [%0], %1, [%2];"
+                 :
+                 : "r"(remote(shared_address(pigeonhole<T>(from) + w))), "r"(words[w]),
+                   "r"(remote(mbarrier()))
+                 : "memory");
+  }
 }
 
-__device__ inline void await_post(unsigned bytes) {
-  if (thread_rank() == 0) {
+// Waits for `count` values. One of the callers is the leader.
+template <class T>
+__device__ void await_post(unsigned count, bool leader) {
+  if (leader) {
     asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(mbarrier()),
-                 "r"(bytes)
+                 "r"(count * kWords<T> * 4)
                  : "memory");
   }
   for (unsigned done = 0; !done;) {
@@ -69,6 +89,13 @@ __device__ inline void await_post(unsigned bytes) {
   }
 }
 
+// `value` is only there to be overwritten, since T may have no default constructor.
+template <class T>
+__device__ T read_post(unsigned from, T value) {
+  memcpy(&value, pigeonhole<T>(from), sizeof(T));
+  return value;
+}
+
 // After a barrier that follows cluster_fold(), if the mailbox may be opened again.
 __device__ inline void close_mailbox() {
   if (thread_rank() == 0)
@@ -78,27 +105,20 @@ __device__ inline void close_mailbox() {
 // Combines the blocks' thread 0s' values, in each of them. The first warp has `lanes` lanes.
 template <class T, class Op>
 __device__ T cluster_fold(T value, Op op, unsigned lanes) {
-  __shared__ unsigned mailbox[kLargestCluster][kWords<T>];
-  asm volatile("barrier.cluster.wait;" ::: "memory");  // Every peer has opened its mailbox.
+  await_mailboxes();
   const unsigned lane = thread_rank();
   const unsigned blocks = __clusterSizeInBlocks();
   if (lane >= kWarp || blocks == 1) return value;
 
   value = broadcast(value, first_lanes(lanes));
-  unsigned words[kWords<T>] = {};
-  memcpy(words, &value, sizeof(T));
 #pragma unroll 1
-  for (unsigned peer = lane; peer < blocks; peer += lanes) {
-#pragma unroll
-    for (unsigned w = 0; w < kWords<T>; ++w)
-      post(peer, &mailbox[__clusterRelativeBlockRank()][w], words[w]);
-  }
-  await_post(blocks * sizeof(words));
+  for (unsigned peer = lane; peer < blocks; peer += lanes)
+    post(peer, __clusterRelativeBlockRank(), value);
+  await_post<T>(blocks, lane == 0);
 
 #pragma unroll 1
   for (unsigned peer = lane; peer < blocks; peer += lanes) {
-    T posted = value;
-    memcpy(&posted, mailbox[peer], sizeof(T));
+    const T posted = read_post(peer, value);
     value = peer == lane ? posted : op(value, posted);
   }
   return ragged_fold(value, op, lane, ::min(blocks, lanes), lanes);
@@ -107,7 +127,7 @@ __device__ T cluster_fold(T value, Op op, unsigned lanes) {
 #else  // Before sm_90 every block is a cluster of one.
 
 template <bool>
-__device__ void open_mailbox() {}
+__device__ void open_mailbox(bool) {}
 __device__ inline void close_mailbox() {}
 
 template <class T, class Op>
@@ -122,7 +142,7 @@ __device__ T cluster_fold(T value, Op, unsigned) {
 // In a launch without clusters this is block_reduce().
 template <class T, class Op>
 __device__ T cluster_reduce(T value, Op op) {
-  detail::open_mailbox</*kReused=*/true>();
+  detail::open_mailbox</*kReused=*/true>(detail::thread_rank() == 0);
   value = detail::block_fold<false>(value, op);
   value = detail::block_broadcast(detail::cluster_fold(value, op, detail::warp_size()));
   detail::close_mailbox();

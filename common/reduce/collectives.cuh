@@ -47,7 +47,7 @@ __device__ T shuffle(T value, ShuffleWord shuffle_word) {
   unsigned words[kWords<T>] = {};
   memcpy(words, &value, sizeof(T));
 #pragma unroll
-  for (unsigned& word : words) word = shuffle_word(word);
+  for (unsigned w = 0; w < kWords<T>; ++w) words[w] = shuffle_word(words[w]);
   memcpy(&value, words, sizeof(T));
   return value;
 }

@@ -19,9 +19,9 @@ struct Plain {
   Op op;
   Acc identity;
 
-  template <unsigned kWidth>
+  template <unsigned kWidth, L1 kPolicy = L1::kBypass>
   __device__ Pack<T, kWidth> load(size_t i) const {
-    return Pack<T, kWidth>::load(data + i);
+    return Pack<T, kWidth>::template load<kPolicy>(data + i);
   }
 
   template <unsigned kWidth>
@@ -85,14 +85,14 @@ struct Products : Plain<T, Wide<T>, Sum> {
     Pack<T, kPiece> b[kWidth / kPiece];
   };
 
-  template <unsigned kWidth>
+  template <unsigned kWidth, L1 kPolicy = L1::kBypass>
   __device__ Factors<kWidth> load(size_t i) const {
     constexpr unsigned kPiece = Factors<kWidth>::kPiece;
     Factors<kWidth> factors;
-    factors.a = Pack<T, kWidth>::load(this->data + i);
+    factors.a = Pack<T, kWidth>::template load<kPolicy>(this->data + i);
 #pragma unroll
     for (unsigned k = 0; k < kWidth; k += kPiece)
-      factors.b[k / kPiece] = Pack<T, kPiece>::load(other + i + k);
+      factors.b[k / kPiece] = Pack<T, kPiece>::template load<kPolicy>(other + i + k);
     return factors;
   }
 

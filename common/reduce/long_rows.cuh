@@ -1,7 +1,6 @@
-// Reduces long rows, a block or several to each. A flat array is one long row.
+// Reduces long rows, a block or several to each.
 #pragma once
 
-#include "cluster.cuh"
 #include "jobs.cuh"
 #include "launch.cuh"
 #include "partials.cuh"
@@ -9,17 +8,17 @@
 namespace ladder::reduce::detail {
 
 constexpr unsigned kMaxThreads = 1024;
-constexpr unsigned kLoads = 2;       // In flight a thread.
-constexpr unsigned kSmallLoads = 4;  // The same for a small array, which is read all at once.
+constexpr unsigned kLoads = 2;  // In flight a thread.
 
-// The most elements that one block reads all at once.
-template <class T>
-constexpr size_t kOneBlock = size_t{kMaxThreads} * (kSmallLoads * kFullWidth<T>);
+// Results that a collecting thread waits for together. More would take the kernel past 32
+// registers, and so halve the threads that an SM can have reading.
+template <class Acc>
+constexpr unsigned kPolledAtOnce = kWords<Acc> <= 2 ? 2 : 1;
 
 // Adds to `acc` those of kCount packs, `stride` apart from i on, for which exists(index) holds. All
 // the loads are issued before any is waited for.
-template <unsigned kCount, class Job, class Index, class Exists>
-__device__ void fold_packs(const Job& job, typename Job::Acc& acc, Index i, unsigned stride,
+template <unsigned kCount, class Job, class Exists>
+__device__ void fold_packs(const Job& job, typename Job::Acc& acc, size_t i, unsigned stride,
                            Exists exists) {
   constexpr unsigned kWidth = kFullWidth<typename Job::Element>;
   decltype(job.template load<kWidth>(i)) packs[kCount];
@@ -33,31 +32,24 @@ __device__ void fold_packs(const Job& job, typename Job::Acc& acc, Index i, unsi
   }
 }
 
-// This thread's share of the elements [begin, begin + count). They are cut into tiles, which are
-// dealt out in turn to `parts` blocks, of which this is number `part`. kOneTile promises a tile a
-// block at most; otherwise `count` is at least a pack.
-template <bool kOneTile, class Job, class Index>
-__device__ typename Job::Acc thread_fold(const Job& job, Index begin, Index count, unsigned part,
+// This thread's share of the elements [begin, begin + count), which are at least a pack. They are
+// cut into tiles, which are dealt out in turn to `parts` blocks, of which this is number `part`.
+template <class Job>
+__device__ typename Job::Acc thread_fold(const Job& job, size_t begin, size_t count, unsigned part,
                                          unsigned parts) {
-  using T = typename Job::Element;
-  constexpr unsigned kWidth = kFullWidth<T>;
-  constexpr unsigned kTile = kOneTile ? kSmallLoads : kLoads;  // In packs a thread.
-  const unsigned to_boundary =
-      (0 - reinterpret_cast<uintptr_t>(job.data + begin) / sizeof(T)) % kWidth;
-  const unsigned head = kOneTile && count < to_boundary ? count : to_boundary;
+  constexpr unsigned kWidth = kFullWidth<typename Job::Element>;
+  const unsigned head = to_boundary(job.data + begin);
   const unsigned tail = (count - head) % kWidth;
-  const Index end = begin + count - tail;
+  const size_t end = begin + count - tail;
   const unsigned stride = blockDim.x * kWidth;
 
   auto acc = job.identity;
-  Index i = begin + head + (part * kTile * stride + threadIdx.x * kWidth);
-  if constexpr (!kOneTile) {
+  size_t i = begin + head + (part * kLoads * stride + threadIdx.x * kWidth);
 #pragma unroll 1
-    for (; i + (kTile - 1) * stride < end; i += parts * kTile * stride) {
-      fold_packs<kTile>(job, acc, i, stride, [](Index) { return true; });
-    }
+  for (; i + (kLoads - 1) * stride < end; i += parts * kLoads * stride) {
+    fold_packs<kLoads>(job, acc, i, stride, [](size_t) { return true; });
   }
-  fold_packs<kOneTile ? kTile : kTile - 1>(job, acc, i, stride, [end](Index j) { return j < end; });
+  fold_packs<kLoads - 1>(job, acc, i, stride, [end](size_t j) { return j < end; });
 
   if (part == 0 && threadIdx.x < head + tail) {  // At most 15 + 15, and a block has 32 threads.
     i = threadIdx.x < head ? begin + threadIdx.x : end + (threadIdx.x - head);
@@ -66,34 +58,20 @@ __device__ typename Job::Acc thread_fold(const Job& job, Index begin, Index coun
   return acc;
 }
 
-// A small array's time is all latency, so this kernel has the fewest instructions before its loads.
-template <class Job, class Out>
-__global__ void __launch_bounds__(kMaxThreads) fold_small_array(Job job, unsigned n, Out out) {
-  const auto acc = block_fold<true>(thread_fold<true>(job, 0u, n, 0, 1), job.op);
-  if (threadIdx.x == 0) out(0, acc);
-}
-
-// For up to eight blocks' worth, their shared memory is a shorter way than the workspace.
-template <class Job, class Out>
-__global__ void __launch_bounds__(kMaxThreads) fold_in_cluster(Job job, unsigned n, Out out) {
-  open_mailbox</*kReused=*/false>();
-  const auto own = block_fold<true>(thread_fold<true>(job, 0u, n, blockIdx.x, gridDim.x), job.op);
-  const auto acc = cluster_fold(own, job.op, kWarp);
-  if (blockIdx.x == 0 && threadIdx.x == 0) out(0, acc);
-}
-
 // Along x, each row has `parts` blocks that read it and, if that is more than one, a last block
 // that collects their results. Rows run along y, and on into z.
 template <class Job, class Out>
 __global__ void __launch_bounds__(kMaxThreads)
     fold_long_rows(Job job, size_t rows, size_t cols, unsigned parts,
                    Partial<typename Job::Acc>* partials, Out out) {
+  constexpr unsigned kPolls = kPolledAtOnce<typename Job::Acc>;
   const size_t row = size_t{blockIdx.z} * gridDim.y + blockIdx.y;
   if (row >= rows) return;
   partials += static_cast<unsigned>(row) * parts;  // Used only when rows are few.
 
-  auto acc = blockIdx.x < parts ? thread_fold<false>(job, row * cols, cols, blockIdx.x, parts)
-                                : collect(partials, parts, job.op, job.identity);
+  auto acc = blockIdx.x < parts
+                 ? thread_fold(job, row * cols, cols, blockIdx.x, parts)
+                 : collect<kPolls>(partials, parts, blockDim.x, job.op, job.identity);
   acc = block_fold<true>(acc, job.op);
   if (threadIdx.x != 0) return;
   if (blockIdx.x == gridDim.x - 1) {
@@ -146,27 +124,6 @@ cudaError_t reduce_long_rows(const Job& job, size_t rows, size_t cols, Out out, 
   const Shape shape{{parts == 1 ? 1 : parts + 1, ceil_div(rows, layers), layers}, threads};
   return launch(fold_long_rows<Job, Out>, shape, stream, job, rows, cols,
                 static_cast<unsigned>(parts), static_cast<Slot*>(workspace.data), out);
-}
-
-// A flat array of any length.
-template <class Job, class Out>
-cudaError_t reduce_array(const Job& job, size_t n, Out out, Workspace workspace,
-                         cudaStream_t stream) {
-  using T = typename Job::Element;
-  if (!is_valid(job.data, 1, n) || !out.has_room(1) || !is_valid(workspace))
-    return cudaErrorInvalidValue;
-  const auto small_n = static_cast<unsigned>(n);
-  if (n <= kOneBlock<T>) {
-    return launch(fold_small_array<Job, Out>, {{1}, threads_to_cover<T>(n, kSmallLoads)}, stream,
-                  job, small_n, out);
-  }
-  bool in_cluster = n <= kPortableCluster * kOneBlock<T>;
-  if (in_cluster) LADDER_REDUCE_TRY(has_sm90_code(fold_in_cluster<Job, Out>, in_cluster));
-  if (!in_cluster) return reduce_long_rows(job, 1, n, out, workspace, stream);
-
-  const unsigned threads = threads_to_cover<T>(n, kPortableCluster * kSmallLoads);
-  const auto blocks = static_cast<unsigned>(ceil_div(n, threads * kSmallLoads * kFullWidth<T>));
-  return launch(fold_in_cluster<Job, Out>, {{blocks}, threads, blocks}, stream, job, small_n, out);
 }
 
 }  // namespace ladder::reduce::detail

@@ -2,6 +2,7 @@ reduce_dep = declare_dependency(include_directories: common_inc)
 meson.override_dependency('ladder-reduce', reduce_dep)
 
 reduce_headers = files(
+  'array.cuh',
   'cluster.cuh',
   'collectives.cuh',
   'jobs.cuh',
@@ -13,6 +14,7 @@ reduce_headers = files(
   'reduce.cuh',
   'rescale.cuh',
   'short_rows.cuh',
+  'tiles.cuh',
 )
 install_headers(reduce_headers, subdir: 'reduce')
 import('pkgconfig').generate(

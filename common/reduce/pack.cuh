@@ -21,8 +21,14 @@ __host__ __device__ bool is_aligned(const T* p, size_t bytes = alignof(T)) {
   return reinterpret_cast<uintptr_t>(p) % bytes == 0;
 }
 
-// On an H100, bypassing L1 is quicker for a kernel that only reads, and slower for one that writes
-// as much as it reads.
+// The elements between p and the first whole pack.
+template <class T>
+__host__ __device__ unsigned to_boundary(const T* p) {
+  return (0 - reinterpret_cast<uintptr_t>(p) / sizeof(T)) % kFullWidth<T>;
+}
+
+// On an H100, bypassing L1 is quicker for a kernel that only reads a large input, and slower for
+// one that writes as much as it reads. It also keeps the input from settling in L2.
 enum class L1 { kBypass, kUse };
 
 // A full pack, at an address that is a multiple of 16.
@@ -33,7 +39,7 @@ struct Pack {
 
   // These are PTX because nvcc may split a plain uint4 access in four. No load is .nc, since the
   // output may be the input.
-  template <L1 kPolicy = L1::kBypass>
+  template <L1 kPolicy>
   __device__ static Pack load(const T* from) {
     const size_t address = __cvta_generic_to_global(from);
     uint4 v;
@@ -72,7 +78,7 @@ template <class T>
 struct Pack<T, 1> {
   T element;
 
-  template <L1 = L1::kBypass>
+  template <L1>
   __device__ static Pack load(const T* from) {
     return {*from};
   }

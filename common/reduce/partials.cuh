@@ -24,18 +24,18 @@ struct Partial {
     for (unsigned w = 0; w < kWords<Acc>; ++w) store(&cells[w], kFlag << 32 | words[w]);
   }
 
-  // Whether it has all arrived. If not, `value` is spoilt.
-  __device__ bool try_read(Acc& value) const {
+  // Zero if it has all arrived. If not, `value` is spoilt. A bool would take more instructions.
+  __device__ unsigned try_read(Acc& value) const {
     unsigned words[kWords<Acc>];
-    bool arrived = true;
+    unsigned missing = 0;
 #pragma unroll
     for (unsigned w = 0; w < kWords<Acc>; ++w) {
       const uint64_t cell = load(&cells[w]);
       words[w] = static_cast<unsigned>(cell);
-      arrived &= cell >> 32 == kFlag;
+      missing |= cell >> 32 ^ kFlag;
     }
     memcpy(&value, words, sizeof(Acc));
-    return arrived;
+    return missing;
   }
 
   __device__ void clear() {
@@ -60,35 +60,33 @@ struct Partial {
   }
 };
 
-// Results that a collecting thread waits for together. More would take the kernel past 32
-// registers, and so halve the threads that an SM can have reading.
-template <class Acc>
-constexpr unsigned kPolledAtOnce = kWords<Acc> <= 2 ? 2 : 1;
-
 // This thread's share of `count` partial results, in an order that does not depend on their
-// arrival. The caller must be a later block than those it waits for. Blocks start in order, so
-// those are then running or done, however few fit on the device.
-template <class Acc, class Op>
-__device__ Acc collect(Partial<Acc>* partials, unsigned count, Op op, Acc identity) {
-  constexpr unsigned kAtOnce = kPolledAtOnce<Acc>;
+// arrival. All the block's `threads` call, and each waits for kAtOnce results together. It must be
+// a later block than those it waits for. Blocks start in order, so those are then running or done,
+// however few fit on the device.
+template <unsigned kAtOnce, class Acc, class Op>
+__device__ Acc collect(Partial<Acc>* partials, unsigned count, unsigned threads, Op op,
+                       Acc identity) {
   Acc acc = identity;
 #pragma unroll 1
-  for (unsigned first = threadIdx.x; first < count; first += kAtOnce * blockDim.x) {
+  for (unsigned first = 0; first < count; first += kAtOnce * threads) {
+    const auto place = [=](unsigned k) { return first + threadIdx.x + k * threads; };
+    const auto partial = [=](unsigned k) { return partials + ::min(place(k), count - 1); };
     Slots<Acc, kAtOnce> values;
-    for (bool arrived = false; !arrived;) {
-      arrived = true;
+    unsigned missing;
+    do {
+      missing = 0;
 #pragma unroll
       for (unsigned k = 0; k < kAtOnce; ++k) {
-        const unsigned i = first + k * blockDim.x;
-        if (i < count) arrived &= partials[i].try_read(values[k]);
+        const unsigned absent = partial(k)->try_read(values[k]);
+        if (place(k) < count) missing |= absent;
       }
-    }
+    } while (__any_sync(kAllLanes, missing));  // A warp that split here would shuffle slowly.
 #pragma unroll
     for (unsigned k = 0; k < kAtOnce; ++k) {
-      const unsigned i = first + k * blockDim.x;
-      if (i >= count) break;
+      if (place(k) >= count) continue;
       acc = op(acc, values[k]);
-      partials[i].clear();
+      partial(k)->clear();
     }
   }
   return acc;

@@ -5,6 +5,7 @@
 // device gives the same bits. A bad argument gets cudaErrorInvalidValue, with nothing enqueued.
 #pragma once
 
+#include "array.cuh"
 #include "cluster.cuh"
 #include "collectives.cuh"
 #include "long_rows.cuh"

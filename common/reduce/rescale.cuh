@@ -116,7 +116,7 @@ __global__ void __launch_bounds__(kMaxThreads)
                    const typename Rule::Total* totals) {
   using Real = Promoted<T>;
   constexpr unsigned kPacks = kValues / kWidth;
-  if (team == Team::kCluster) open_mailbox</*kReused=*/false>();
+  if (team == Team::kCluster) open_mailbox</*kReused=*/false>(threadIdx.x == 0);
 
   const size_t row = size_t{blockIdx.x / blocks} * blockDim.y + threadIdx.y;
   const size_t col = size_t{blockIdx.x % blocks} * blockDim.x * kValues + threadIdx.x * kWidth;

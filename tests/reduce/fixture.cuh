@@ -19,9 +19,16 @@ class WithWorkspace : public OnDevice {
 };
 
 // The most elements that a flat reduction gives to one block, and to one cluster.
-using detail::kOneBlock;
+template <class T, class Tile = detail::LargeBlock>
+constexpr size_t kOneBlock = Tile::template kElements<T>;
+template <class T, class Tile = detail::LargeCluster>
+constexpr size_t kOneCluster = detail::kPortableCluster* kOneBlock<T, Tile>;
+
+// The same for a small grid.
 template <class T>
-constexpr size_t kOneCluster = size_t{detail::kPortableCluster} * kOneBlock<T>;
+size_t small_grid() {
+  return detail::kSmallGridTilesPerSm * device().sms * kOneBlock<T, detail::SmallGrid>;
+}
 
 // Checks a sum of n terms: to the bit, modulo 2^64, for integers; to its depth's rounding for
 // reals.

@@ -10,8 +10,11 @@ class Flat : public WithWorkspace {
   // Calls test(n, offset) round each boundary of the launch plan, and at random sizes.
   template <class Test>
   void for_sizes(Test test) {
-    std::vector<size_t> sizes = {0, 1, 2, 15, 31, 33, 1000, kOneBlock<T>, kOneBlock<T> + 22};
-    sizes.insert(sizes.end(), {kOneCluster<T>, kOneCluster<T> + 1});
+    std::vector<size_t> sizes = {0, 1, 2, 15, 31, 33, 1000};
+    for (const size_t most : {kOneBlock<T, detail::SmallBlock>, kOneBlock<T>,
+                              kOneCluster<T, detail::SmallCluster>, kOneCluster<T>}) {
+      sizes.insert(sizes.end(), {most, most + 1 + below(22)});
+    }
     for (size_t i = budget(3, 12); i > 0; --i) sizes.push_back(any_size(budget(5000, 1 << 21)));
     for (const size_t n : sizes) {
       const size_t offset = below(16);
@@ -109,6 +112,26 @@ TYPED_TEST(Flat, Extremes) {
   });
 }
 
+TYPED_TEST(Flat, EveryJobOnALargeGrid) {
+  using T = TypeParam;
+  const size_t n = small_grid<T>() + 1 + this->below(5000);
+  const auto values = this->template small_integers<T>(n);
+  const Array<T> a(values, 1), b(std::vector(values.begin() + 1, values.end()), 1);
+  const Array<Wide<T>> out(1);
+  ASSERT_EQ(sum(a.data(), n, out.data(), this->workspace()), cudaSuccess);
+  EXPECT_TRUE(is_sum_of(out.read()[0], values.data(), n, false));
+
+  // Each element times the next, out of step and in step. Squares would outgrow a float's integers.
+  const auto product = [&](size_t i, auto widen) {
+    return widen(values[i]) * widen(values[i + 1]);
+  };
+  for (const T* next : {a.data() + 1, b.data()}) {
+    ASSERT_EQ(dot(a.data(), next, n - 1, out.data(), this->workspace()), cudaSuccess);
+    EXPECT_TRUE(is_sum<T>(out.read()[0], n - 1, product, false));
+  }
+  this->expect_extremes(values, 1);
+}
+
 // The head of an unaligned array is read after its body, yet must win a tie.
 TYPED_TEST(Flat, TiesGoToTheFirst) {
   this->expect_extremes(std::vector(kOneBlock<TypeParam> + 1, rounded<TypeParam>(7)), 1);
@@ -153,7 +176,7 @@ TEST_F(FlatFloat, OverflowGivesInfinity) {
 
 // More tiles than blocks, so that every block goes round its loop.
 TEST_F(FlatFloat, SumOfManyWaves) {
-  const size_t n = size_t{device().sms} * 300001;
+  const size_t n = size_t{device().sms} * 600001;
   const auto values = small_integers<float>(n);
   EXPECT_TRUE(is_sum_of(sum_of(values, 3), values.data(), n, false));
 }
@@ -185,6 +208,33 @@ TEST_F(FlatBytes, FoldIntoTheUsersOwnType) {
       want = {std::min(want.low, x), std::max(want.high, x), want.count + 1};
     EXPECT_TRUE(same_bits(out.read(), {want}));
   });
+}
+
+// Too large for a block to keep one for each thread in shared memory.
+struct Histogram {
+  static constexpr int kBins = 24;
+  int counts[kBins] = {};
+  Histogram() = default;
+  __host__ __device__ explicit Histogram(uint32_t x) { counts[x % kBins] = 1; }
+};
+
+struct Merge {
+  __host__ __device__ Histogram operator()(Histogram a, const Histogram& b) const {
+    for (int bin = 0; bin < Histogram::kBins; ++bin) a.counts[bin] += b.counts[bin];
+    return a;
+  }
+};
+
+TEST_F(FlatBytes, FoldIntoALargeType) {
+  for (const size_t n : {size_t{77}, kOneBlock<uint32_t> + 1, kOneCluster<uint32_t> + 1}) {
+    const auto values = any_values<uint32_t>(n);
+    const Array<uint32_t> in(values, 1);
+    const Array<Histogram> out(1);
+    Histogram want;
+    ASSERT_EQ(fold(in.data(), n, out.data(), Merge{}, want, workspace()), cudaSuccess);
+    for (const uint32_t x : values) ++want.counts[x % Histogram::kBins];
+    EXPECT_TRUE(same_bits(out.read(), {want})) << n;
+  }
 }
 
 struct MultiplyModulo {

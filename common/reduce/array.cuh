@@ -1,0 +1,122 @@
+// Reduces a flat array in one launch: with a block, a cluster or a grid, as its size demands.
+#pragma once
+
+#include "cluster.cuh"
+#include "jobs.cuh"
+#include "launch.cuh"
+#include "partials.cuh"
+#include "tiles.cuh"
+
+namespace ladder::reduce::detail {
+
+using SmallBlock = Tiling<256, 1>;
+using LargeBlock = Tiling<256, 4>;
+using SmallCluster = Tiling<256, 2>;
+using LargeCluster = Tiling<512, 4>;
+using SmallGrid = Tiling<256, 4>;
+using LargeGrid = Tiling<512, 4, size_t, L1::kBypass>;
+
+// A small grid takes about as much as an H100's L2 holds, and leaves it there.
+constexpr size_t kSmallGridTilesPerSm = 24;
+
+template <class Tile, class Job, class Out>
+__global__ void __launch_bounds__(Tile::kThreads)
+    fold_in_block(Job job, Cut<unsigned> cut, Out out) {
+  const Finish<Tile::kThreads, typename Job::Acc> finish;
+  const auto own = fold_tiles<Tile, false>(job, cut, 0, 1, [] {});
+  finish(own, job.op, [&](auto total) { out(0, total); });
+}
+
+// Every block posts its result to block 0: shared memory is a shorter way than the workspace.
+template <class Tile, class Job, class Out>
+__global__ void __launch_bounds__(Tile::kThreads)
+    fold_in_cluster(Job job, Cut<unsigned> cut, unsigned parts, Out out) {
+#if __CUDA_ARCH__ >= 900
+  using Acc = typename Job::Acc;
+  const Finish<Tile::kThreads, Acc> finish;
+  const auto own = fold_tiles<Tile, false>(job, cut, blockIdx.x, parts, [&] {
+    open_mailbox</*kReused=*/false>(threadIdx.x == 0);
+    if (threadIdx.x >= parts && threadIdx.x < kPortableCluster)  // No block will post these.
+      memcpy(pigeonhole<Acc>(threadIdx.x), &job.identity, sizeof(Acc));
+    await_mailboxes();
+  });
+  finish(own, job.op, [&](Acc total) {
+    post(0, blockIdx.x, total);
+    if (blockIdx.x != 0) return;
+    await_post<Acc>(parts, /*leader=*/true);
+    out(0, tree_fold<kPortableCluster>(job.op, [&](unsigned k) { return read_post(k, total); }));
+  });
+#endif
+}
+
+// Results that a collecting thread waits for together.
+template <class Tile, class Acc>
+constexpr unsigned kGridPolls = std::is_same_v<Tile, LargeGrid>&& kWords<Acc> <= 2 ? 4 : 2;
+
+// `parts` blocks read, and one more collects their results.
+template <class Tile, class Job, class Out, class Acc = typename Job::Acc>
+__global__ void __launch_bounds__(Tile::kThreads)
+    fold_in_grid(Job job, Cut<typename Tile::Index> cut, unsigned parts, Partial<Acc>* partials,
+                 Out out) {
+  constexpr unsigned kThreads = Tile::kThreads;
+  const Finish<kThreads, Acc> finish;
+  if (blockIdx.x < parts) {
+    const Acc own = fold_tiles<Tile, true>(job, cut, blockIdx.x, parts, [] {});
+    finish(own, job.op, [&](Acc total) { partials[blockIdx.x].publish(total); });
+  } else {
+    const Acc own = collect<kGridPolls<Tile, Acc>>(partials, parts, kThreads, job.op, job.identity);
+    finish(own, job.op, [&](Acc total) { out(0, total); });
+  }
+}
+
+template <class Job, class Out>
+cudaError_t reduce_array(const Job& job, size_t n, Out out, Workspace workspace,
+                         cudaStream_t stream) {
+  using T = typename Job::Element;
+  using Slot = Partial<typename Job::Acc>;
+  if (!is_valid(job.data, 1, n) || !out.has_room(1) || !is_valid(workspace))
+    return cudaErrorInvalidValue;
+
+  const auto tiles = [n](auto tile) { return ceil_div(n, decltype(tile)::template kElements<T>); };
+  const auto in_block = [&](auto tile) {
+    using Tile = decltype(tile);
+    return launch(fold_in_block<Tile, Job, Out>, {{1}, Tile::kThreads}, stream, job,
+                  cut_into_packs<Tile>(job.data, n), out);
+  };
+  const auto in_cluster = [&](auto tile) {
+    using Tile = decltype(tile);
+    const auto parts = static_cast<unsigned>(tiles(tile));
+    return launch(fold_in_cluster<Tile, Job, Out>, {{parts}, Tile::kThreads, parts}, stream, job,
+                  cut_into_packs<Tile>(job.data, n), parts, out);
+  };
+  const auto in_grid = [&](auto tile, size_t most_parts) {
+    using Tile = decltype(tile);
+    const size_t each = ceil_div(tiles(tile), std::min(most_parts, kHalfWorkspace / sizeof(Slot)));
+    const auto parts = static_cast<unsigned>(ceil_div(tiles(tile), each));
+    return launch(fold_in_grid<Tile, Job, Out>, {{parts + 1}, Tile::kThreads}, stream, job,
+                  cut_into_packs<Tile>(job.data, n), parts, static_cast<Slot*>(workspace.data),
+                  out);
+  };
+
+  if (tiles(SmallBlock{}) <= 1) return in_block(SmallBlock{});
+  if (tiles(LargeBlock{}) <= 1) return in_block(LargeBlock{});
+
+  if (tiles(LargeCluster{}) <= kPortableCluster) {
+    const bool small = tiles(SmallCluster{}) <= kPortableCluster;
+    bool has_clusters = false;
+    LADDER_REDUCE_TRY(has_sm90_code(fold_in_cluster<SmallCluster, Job, Out>, has_clusters));
+    if (has_clusters) return small ? in_cluster(SmallCluster{}) : in_cluster(LargeCluster{});
+  }
+
+  int sms = 0;
+  LADDER_REDUCE_TRY(count_sms(sms));
+  if (tiles(SmallGrid{}) <= kSmallGridTilesPerSm * sms) {
+    const size_t one_look = SmallGrid::kThreads * kGridPolls<SmallGrid, typename Job::Acc>;
+    return in_grid(SmallGrid{}, std::min<size_t>(4 * sms, one_look));
+  }
+  // Many waves, so that no SM is left to finish alone, but no more than the collector keeps up
+  // with.
+  return in_grid(LargeGrid{}, std::clamp<size_t>(tiles(LargeGrid{}) / 4, 32 * sms, 128 * sms));
+}
+
+}  // namespace ladder::reduce::detail

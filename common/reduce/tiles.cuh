@@ -1,0 +1,140 @@
+// A block's work on a flat array: loading tiles of it, and making one value of its threads' values.
+//
+// Up to many megabytes the time is mostly latency. So the block size is a constant, the host finds
+// the 16-byte boundaries, and whatever can wait comes after the loads.
+#pragma once
+
+#include <algorithm>
+
+#include "collectives.cuh"
+#include "pack.cuh"
+
+namespace ladder::reduce::detail {
+
+// A tile is what a block has in flight at once: kLoads packs for each of its kThreads threads.
+template <unsigned kBlockSize, unsigned kPacks, class Count = unsigned, L1 kUseOfL1 = L1::kUse>
+struct Tiling {
+  using Index = Count;
+  static constexpr unsigned kThreads = kBlockSize;
+  static constexpr unsigned kLoads = kPacks;
+  static constexpr L1 kPolicy = kUseOfL1;
+
+  template <class T>
+  static constexpr unsigned kElements = kThreads* kLoads* kFullWidth<T>;
+};
+
+// Of n elements, those in [head, end) make whole packs. The rest, 30 at most, are the edges.
+template <class Index>
+struct Cut {
+  Index head, end, n;
+};
+
+template <class Tile, class T, class Index = typename Tile::Index>
+Cut<Index> cut_into_packs(const T* data, size_t n) {
+  const size_t head = std::min<size_t>(n, to_boundary(data));
+  const size_t end = n - (n - head) % kFullWidth<T>;
+  return {static_cast<Index>(head), static_cast<Index>(end), static_cast<Index>(n)};
+}
+
+// This thread's share of the array. Tiles are dealt out in turn to `parts` blocks, of which this is
+// number `part`; without kLoops there is one each at most. meanwhile() runs while the first loads
+// are in flight. A tile of several loads needs an array with a whole pack in it.
+template <class Tile, bool kLoops, class Job, class Index, class Meanwhile>
+__device__ typename Job::Acc fold_tiles(const Job& job, Cut<Index> cut, unsigned part,
+                                        unsigned parts, Meanwhile meanwhile) {
+  constexpr unsigned kWidth = kFullWidth<typename Job::Element>;
+  constexpr Index kTile = Tile::template kElements<typename Job::Element>;
+  Index first = cut.head + part * kTile;
+  const auto place = [&](unsigned k) {
+    return first + (threadIdx.x + k * Tile::kThreads) * kWidth;
+  };
+
+  // Past the end, a thread loads the last pack and ignores it. Under an `if` each load would work
+  // out its own address, and start later.
+  decltype(job.template load<kWidth>(0)) packs[Tile::kLoads];
+  const auto load = [&] {
+#pragma unroll
+    for (unsigned k = 0; k < Tile::kLoads; ++k) {
+      if (Tile::kLoads == 1 && place(k) >= cut.end) return;
+      packs[k] = job.template load<kWidth, Tile::kPolicy>(::min(place(k), cut.end - kWidth));
+    }
+  };
+  load();
+  meanwhile();
+
+  auto acc = job.identity;
+  const Index edge = threadIdx.x < cut.head ? threadIdx.x : threadIdx.x - cut.head + cut.end;
+  if (part == 0 && edge < cut.n) acc = job.fold(job.template load<1>(edge), edge);
+
+#pragma unroll 1
+  for (;; load()) {
+#pragma unroll
+    for (unsigned k = 0; k < Tile::kLoads; ++k) {
+      if (place(k) < cut.end) acc = job.op(acc, job.fold(packs[k], place(k)));
+    }
+    first += parts * kTile;
+    if (!kLoops || first >= cut.end) return acc;
+  }
+}
+
+// Combines get(kFirst) to get(kFirst + kCount - 1) in pairs, so that few steps wait on another.
+template <unsigned kCount, unsigned kFirst = 0, class Op, class Get>
+__device__ auto tree_fold(Op op, Get get) {
+  if constexpr (kCount == 1) {
+    return get(kFirst);
+  } else {
+    const auto low = tree_fold<kCount / 2, kFirst>(op, get);
+    const auto high = tree_fold<kCount / 2, kFirst + kCount / 2>(op, get);
+    return decltype(low)(op(low, high));
+  }
+}
+
+// Combines kCount lanes, kApart from one another, with all the shuffles in flight together.
+template <unsigned kCount, unsigned kApart, class T, class Op>
+__device__ T wide_fold(T value, Op op) {
+  return tree_fold<kCount>(op, [=](unsigned k) {
+    if (k == 0) return value;
+    return shuffle(value, [=](unsigned w) { return __shfl_xor_sync(kAllLanes, w, k * kApart); });
+  });
+}
+
+// A kernel's last step: combines the block's values, and calls then(total) in thread 0. It waits
+// for two rounds of shuffles where block_fold() waits for eight, but keeps every thread's value in
+// shared memory, which has no room for large ones.
+template <unsigned kThreads, class T>
+class Finish {
+ public:
+  // Made at the kernel's start. Otherwise the special registers behind these two are read after the
+  // data has come, with nothing to hide the wait.
+  __device__ Finish() : thread_(threadIdx.x) {
+    __shared__ __align__(kPackBytes > alignof(T) ? kPackBytes : alignof(T))
+        Slots<T, kFits ? kThreads : 1>
+            slots;
+    auto address = static_cast<unsigned>(__cvta_generic_to_shared(&slots));
+    asm volatile("" : "+r"(address), "+r"(thread_));
+    of_thread_ = static_cast<T*>(__cvta_shared_to_generic(address));
+  }
+
+  template <class Op, class Then>
+  __device__ void operator()(T value, Op op, Then then) const {
+    if constexpr (kFits) {
+      of_thread_[thread_] = value;
+      __syncthreads();
+      if (thread_ >= kWarp) return;
+      value = tree_fold<kThreads / kWarp>(op, [this](unsigned k) {
+        return of_thread_[(k / 4 * kWarp + thread_) * 4 + k % 4];  // Four floats are one load.
+      });
+      value = wide_fold<4, 8>(wide_fold<8, 1>(value, op), op);
+    } else {
+      value = block_fold<true>(value, op);
+    }
+    if (thread_ == 0) then(value);
+  }
+
+ private:
+  static constexpr bool kFits = sizeof(T) <= kPackBytes;
+  unsigned thread_;
+  T* of_thread_;
+};
+
+}  // namespace ladder::reduce::detail
