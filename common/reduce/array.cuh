@@ -4,6 +4,7 @@
 #include "cluster.cuh"
 #include "jobs.cuh"
 #include "launch.cuh"
+#include "long_rows.cuh"
 #include "partials.cuh"
 #include "tiles.cuh"
 
@@ -14,14 +15,13 @@ using LargeBlock = Tiling<256, 4>;
 using SmallCluster = Tiling<256, 2>;
 using LargeCluster = Tiling<512, 4>;
 using SmallGrid = Tiling<256, 4>;
-using LargeGrid = Tiling<512, 4, size_t, L1::kBypass>;
+using LargeGrid = Tiling<512, 4, L1::kBypass>;
 
 // A small grid takes about as much as an H100's L2 holds, and leaves it there.
 constexpr size_t kSmallGridTilesPerSm = 24;
 
 template <class Tile, class Job, class Out>
-__global__ void __launch_bounds__(Tile::kThreads)
-    fold_in_block(Job job, Cut<unsigned> cut, Out out) {
+__global__ void __launch_bounds__(Tile::kThreads) fold_in_block(Job job, Cut cut, Out out) {
   const Finish<Tile::kThreads, typename Job::Acc> finish;
   const auto own = fold_tiles<Tile, false>(job, cut, 0, 1, [] {});
   finish(own, job.op, [&](auto total) { out(0, total); });
@@ -30,7 +30,7 @@ __global__ void __launch_bounds__(Tile::kThreads)
 // Every block posts its result to block 0: shared memory is a shorter way than the workspace.
 template <class Tile, class Job, class Out>
 __global__ void __launch_bounds__(Tile::kThreads)
-    fold_in_cluster(Job job, Cut<unsigned> cut, unsigned parts, Out out) {
+    fold_in_cluster(Job job, Cut cut, unsigned parts, Out out) {
 #if __CUDA_ARCH__ >= 900
   using Acc = typename Job::Acc;
   const Finish<Tile::kThreads, Acc> finish;
@@ -56,8 +56,7 @@ constexpr unsigned kGridPolls = std::is_same_v<Tile, LargeGrid>&& kWords<Acc> <=
 // `parts` blocks read, and one more collects their results.
 template <class Tile, class Job, class Out, class Acc = typename Job::Acc>
 __global__ void __launch_bounds__(Tile::kThreads)
-    fold_in_grid(Job job, Cut<typename Tile::Index> cut, unsigned parts, Partial<Acc>* partials,
-                 Out out) {
+    fold_in_grid(Job job, Cut cut, unsigned parts, Partial<Acc>* partials, Out out) {
   constexpr unsigned kThreads = Tile::kThreads;
   const Finish<kThreads, Acc> finish;
   if (blockIdx.x < parts) {
@@ -76,47 +75,48 @@ cudaError_t reduce_array(const Job& job, size_t n, Out out, Workspace workspace,
   using Slot = Partial<typename Job::Acc>;
   if (!is_valid(job.data, 1, n) || !out.has_room(1) || !is_valid(workspace))
     return cudaErrorInvalidValue;
+  if (n > kLongestCut) return reduce_long_rows(job, 1, n, out, workspace, stream);
 
+  const Cut cut = cut_into_packs(job.data, static_cast<unsigned>(n));
   const auto tiles = [n](auto tile) { return ceil_div(n, decltype(tile)::template kElements<T>); };
   const auto in_block = [&](auto tile) {
     using Tile = decltype(tile);
-    return launch(fold_in_block<Tile, Job, Out>, {{1}, Tile::kThreads}, stream, job,
-                  cut_into_packs<Tile>(job.data, n), out);
+    return launch(fold_in_block<Tile, Job, Out>, {{1}, Tile::kThreads}, stream, job, cut, out);
   };
   const auto in_cluster = [&](auto tile) {
     using Tile = decltype(tile);
     const auto parts = static_cast<unsigned>(tiles(tile));
     return launch(fold_in_cluster<Tile, Job, Out>, {{parts}, Tile::kThreads, parts}, stream, job,
-                  cut_into_packs<Tile>(job.data, n), parts, out);
+                  cut, parts, out);
   };
   const auto in_grid = [&](auto tile, size_t most_parts) {
     using Tile = decltype(tile);
     const size_t each = ceil_div(tiles(tile), std::min(most_parts, kHalfWorkspace / sizeof(Slot)));
     const auto parts = static_cast<unsigned>(ceil_div(tiles(tile), each));
-    return launch(fold_in_grid<Tile, Job, Out>, {{parts + 1}, Tile::kThreads}, stream, job,
-                  cut_into_packs<Tile>(job.data, n), parts, static_cast<Slot*>(workspace.data),
-                  out);
+    return launch(fold_in_grid<Tile, Job, Out>, {{parts + 1}, Tile::kThreads}, stream, job, cut,
+                  parts, static_cast<Slot*>(workspace.data), out);
   };
 
   if (tiles(SmallBlock{}) <= 1) return in_block(SmallBlock{});
   if (tiles(LargeBlock{}) <= 1) return in_block(LargeBlock{});
 
   if (tiles(LargeCluster{}) <= kPortableCluster) {
-    const bool small = tiles(SmallCluster{}) <= kPortableCluster;
+    const bool is_small = tiles(SmallCluster{}) <= kPortableCluster;
     bool has_clusters = false;
     LADDER_REDUCE_TRY(has_sm90_code(fold_in_cluster<SmallCluster, Job, Out>, has_clusters));
-    if (has_clusters) return small ? in_cluster(SmallCluster{}) : in_cluster(LargeCluster{});
+    if (has_clusters) return is_small ? in_cluster(SmallCluster{}) : in_cluster(LargeCluster{});
   }
 
   int sms = 0;
   LADDER_REDUCE_TRY(count_sms(sms));
+  const size_t wave = 4 * sms;  // Blocks that run together.
   if (tiles(SmallGrid{}) <= kSmallGridTilesPerSm * sms) {
     const size_t one_look = SmallGrid::kThreads * kGridPolls<SmallGrid, typename Job::Acc>;
-    return in_grid(SmallGrid{}, std::min<size_t>(4 * sms, one_look));
+    return in_grid(SmallGrid{}, std::min(wave, one_look));
   }
-  // Many waves, so that no SM is left to finish alone, but no more than the collector keeps up
-  // with.
-  return in_grid(LargeGrid{}, std::clamp<size_t>(tiles(LargeGrid{}) / 4, 32 * sms, 128 * sms));
+  // Short-lived blocks, so that no SM is left to finish alone, but few enough for the collector.
+  const size_t waves = std::min<size_t>(ceil_div(tiles(LargeGrid{}), 4 * wave), 32);
+  return in_grid(LargeGrid{}, waves * wave);
 }
 
 }  // namespace ladder::reduce::detail

@@ -1,7 +1,7 @@
 // A block's work on a flat array: loading tiles of it, and making one value of its threads' values.
 //
-// Up to many megabytes the time is mostly latency. So the block size is a constant, the host finds
-// the 16-byte boundaries, and whatever can wait comes after the loads.
+// Up to many megabytes the time is mostly latency. So the block size is a constant, indices have
+// 32 bits, the host finds the 16-byte boundaries, and whatever can wait comes after the loads.
 #pragma once
 
 #include <algorithm>
@@ -12,9 +12,8 @@
 namespace ladder::reduce::detail {
 
 // A tile is what a block has in flight at once: kLoads packs for each of its kThreads threads.
-template <unsigned kBlockSize, unsigned kPacks, class Count = unsigned, L1 kUseOfL1 = L1::kUse>
+template <unsigned kBlockSize, unsigned kPacks, L1 kUseOfL1 = L1::kUse>
 struct Tiling {
-  using Index = Count;
   static constexpr unsigned kThreads = kBlockSize;
   static constexpr unsigned kLoads = kPacks;
   static constexpr L1 kPolicy = kUseOfL1;
@@ -24,27 +23,28 @@ struct Tiling {
 };
 
 // Of n elements, those in [head, end) make whole packs. The rest, 30 at most, are the edges.
-template <class Index>
 struct Cut {
-  Index head, end, n;
+  unsigned head, end, n;
 };
 
-template <class Tile, class T, class Index = typename Tile::Index>
-Cut<Index> cut_into_packs(const T* data, size_t n) {
-  const size_t head = std::min<size_t>(n, to_boundary(data));
-  const size_t end = n - (n - head) % kFullWidth<T>;
-  return {static_cast<Index>(head), static_cast<Index>(end), static_cast<Index>(n)};
+// The most elements in a Cut. It leaves room for an index to step past the end.
+constexpr size_t kLongestCut = size_t{1} << 31;
+
+template <class T>
+Cut cut_into_packs(const T* data, unsigned n) {
+  const unsigned head = std::min(n, to_boundary(data));
+  return {head, n - (n - head) % kFullWidth<T>, n};
 }
 
 // This thread's share of the array. Tiles are dealt out in turn to `parts` blocks, of which this is
 // number `part`; without kLoops there is one each at most. meanwhile() runs while the first loads
 // are in flight. A tile of several loads needs an array with a whole pack in it.
-template <class Tile, bool kLoops, class Job, class Index, class Meanwhile>
-__device__ typename Job::Acc fold_tiles(const Job& job, Cut<Index> cut, unsigned part,
-                                        unsigned parts, Meanwhile meanwhile) {
+template <class Tile, bool kLoops, class Job, class Meanwhile>
+__device__ typename Job::Acc fold_tiles(const Job& job, Cut cut, unsigned part, unsigned parts,
+                                        Meanwhile meanwhile) {
   constexpr unsigned kWidth = kFullWidth<typename Job::Element>;
-  constexpr Index kTile = Tile::template kElements<typename Job::Element>;
-  Index first = cut.head + part * kTile;
+  constexpr unsigned kTile = Tile::template kElements<typename Job::Element>;
+  unsigned first = cut.head + part * kTile;
   const auto place = [&](unsigned k) {
     return first + (threadIdx.x + k * Tile::kThreads) * kWidth;
   };
@@ -63,7 +63,7 @@ __device__ typename Job::Acc fold_tiles(const Job& job, Cut<Index> cut, unsigned
   meanwhile();
 
   auto acc = job.identity;
-  const Index edge = threadIdx.x < cut.head ? threadIdx.x : threadIdx.x - cut.head + cut.end;
+  const unsigned edge = threadIdx.x < cut.head ? threadIdx.x : threadIdx.x - cut.head + cut.end;
   if (part == 0 && edge < cut.n) acc = job.fold(job.template load<1>(edge), edge);
 
 #pragma unroll 1

@@ -164,16 +164,20 @@ class Huge : public OnGpu {
   }
 };
 
-TEST_F(Huge, ArrayBeyondTwoToThe32) {
-  constexpr int64_t kCount = (int64_t{1} << 32) + 100003, kPeak = kCount - 50000;
-  const Array<int8_t> in(kCount, 3), value(1);
-  const Array<int64_t> out(3);
-  check(cudaMemset(in.data(), 3, kCount), "filling");
-  in.set(kPeak, 9);
-  ASSERT_EQ(sum(in.data(), kCount, out.data(), workspace()), cudaSuccess);
-  ASSERT_EQ(dot(in.data(), in.data(), kCount, out.data() + 1, workspace()), cudaSuccess);
-  ASSERT_EQ(argmax(in.data(), kCount, value.data(), out.data() + 2, workspace()), cudaSuccess);
-  EXPECT_EQ(out.read(), (std::vector<int64_t>{3 * kCount + 6, 9 * kCount + 72, kPeak}));
+// The first length is the last with 32-bit indices.
+TEST_F(Huge, ArraysRoundTwoToThe31AndBeyondTwoToThe32) {
+  constexpr int64_t kLongest = detail::kLongestCut;
+  for (const int64_t n : {kLongest, kLongest + 1, 2 * kLongest + 100003}) {
+    const int64_t peak = n - 50000;
+    const Array<int8_t> in(n, 3), value(1);
+    const Array<int64_t> out(3);
+    check(cudaMemset(in.data(), 3, n), "filling");
+    in.set(peak, 9);
+    ASSERT_EQ(sum(in.data(), n, out.data(), workspace()), cudaSuccess);
+    ASSERT_EQ(dot(in.data(), in.data(), n, out.data() + 1, workspace()), cudaSuccess);
+    ASSERT_EQ(argmax(in.data(), n, value.data(), out.data() + 2, workspace()), cudaSuccess);
+    EXPECT_EQ(out.read(), (std::vector<int64_t>{3 * n + 6, 9 * n + 72, peak}));
+  }
 }
 
 TEST_F(Huge, RowSumsBeyondTwoToThe32) {
