@@ -14,11 +14,11 @@ using SmallBlock = Tiling<256, 1>;
 using LargeBlock = Tiling<256, 4>;
 using SmallCluster = Tiling<256, 2>;
 using LargeCluster = Tiling<512, 4>;
-using SmallGrid = Tiling<256, 4>;
+using SmallGrid = Tiling<512, 4>;
 using LargeGrid = Tiling<512, 4, L1::kBypass>;
 
 // A small grid takes about as much as an H100's L2 holds, and leaves it there.
-constexpr size_t kSmallGridTilesPerSm = 24;
+constexpr size_t kSmallGridTilesPerSm = 12;
 
 template <class Tile, class Job, class Out>
 __global__ void __launch_bounds__(Tile::kThreads) fold_in_block(Job job, Cut cut, Out out) {
@@ -50,21 +50,25 @@ __global__ void __launch_bounds__(Tile::kThreads)
 }
 
 // Results that a collecting thread waits for together.
-template <class Tile, class Acc>
-constexpr unsigned kGridPolls = std::is_same_v<Tile, LargeGrid>&& kWords<Acc> <= 2 ? 4 : 2;
+template <class Acc>
+constexpr unsigned kGridPolls = kWords<Acc> <= 2 ? 4 : 2;
 
 // `parts` blocks read, and one more collects their results.
 template <class Tile, class Job, class Out, class Acc = typename Job::Acc>
 __global__ void __launch_bounds__(Tile::kThreads)
     fold_in_grid(Job job, Cut cut, unsigned parts, Partial<Acc>* partials, Out out) {
-  constexpr unsigned kThreads = Tile::kThreads;
+  constexpr unsigned kThreads = Tile::kThreads, kPolls = kGridPolls<Acc>;
   const Finish<kThreads, Acc> finish;
   if (blockIdx.x < parts) {
     const Acc own = fold_tiles<Tile, true>(job, cut, blockIdx.x, parts, [] {});
     finish(own, job.op, [&](Acc total) { partials[blockIdx.x].publish(total); });
-  } else {
-    const Acc own = collect<kGridPolls<Tile, Acc>>(partials, parts, kThreads, job.op, job.identity);
+  } else if (parts > kWarp * kPolls) {
+    const Acc own = collect<kPolls>(partials, parts, kThreads, job.op, job.identity);
     finish(own, job.op, [&](Acc total) { out(0, total); });
+  } else if (threadIdx.x < kWarp) {  // One warp can see them all, and needs no barrier.
+    const Acc own = collect<kPolls>(partials, parts, kWarp, job.op, job.identity);
+    const Acc total = warp_fold(own, job.op);
+    if (threadIdx.x == 0) out(0, total);
   }
 }
 
@@ -110,10 +114,7 @@ cudaError_t reduce_array(const Job& job, size_t n, Out out, Workspace workspace,
   int sms = 0;
   LADDER_REDUCE_TRY(count_sms(sms));
   const size_t wave = 4 * sms;  // Blocks that run together.
-  if (tiles(SmallGrid{}) <= kSmallGridTilesPerSm * sms) {
-    const size_t one_look = SmallGrid::kThreads * kGridPolls<SmallGrid, typename Job::Acc>;
-    return in_grid(SmallGrid{}, std::min(wave, one_look));
-  }
+  if (tiles(SmallGrid{}) <= kSmallGridTilesPerSm * sms) return in_grid(SmallGrid{}, wave / 2);
   // Short-lived blocks, so that no SM is left to finish alone, but few enough for the collector.
   const size_t waves = std::min<size_t>(ceil_div(tiles(LargeGrid{}), 4 * wave), 32);
   return in_grid(LargeGrid{}, waves * wave);

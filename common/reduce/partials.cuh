@@ -24,13 +24,13 @@ struct Partial {
     for (unsigned w = 0; w < kWords<Acc>; ++w) store(&cells[w], kFlag << 32 | words[w]);
   }
 
-  // Zero if it has all arrived. If not, `value` is spoilt. A bool would take more instructions.
-  __device__ unsigned try_read(Acc& value) const {
+  // Zero if it has all arrived, or does not exist. Unless it has arrived, `value` is spoilt.
+  __device__ unsigned try_read(Acc& value, bool exists) const {
     unsigned words[kWords<Acc>];
     unsigned missing = 0;
 #pragma unroll
     for (unsigned w = 0; w < kWords<Acc>; ++w) {
-      const uint64_t cell = load(&cells[w]);
+      const uint64_t cell = load(&cells[w], exists);
       words[w] = static_cast<unsigned>(cell);
       missing |= cell >> 32 ^ kFlag;
     }
@@ -50,12 +50,16 @@ struct Partial {
                  : "memory");
   }
 
-  __device__ static uint64_t load(const uint64_t* cell) {
-    uint64_t bits;
-    asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];"
-                 : "=l"(bits)
-                 : "l"(__cvta_generic_to_global(cell))
-                 : "memory");
+  // The test is in the PTX because, under an `if`, every look would work out its address afresh.
+  __device__ static uint64_t load(const uint64_t* cell, bool exists) {
+    uint64_t bits = kFlag << 32;
+    asm volatile(
+        "{ .reg .pred p;\n"
+        "  setp.ne.u32 p, %2, 0;\n"
+        "  @p ld.relaxed.gpu.global.u64 %0, [%1]; }"
+        : "+l"(bits)
+        : "l"(__cvta_generic_to_global(cell)), "r"(unsigned{exists})
+        : "memory");
     return bits;
   }
 };
@@ -70,23 +74,21 @@ __device__ Acc collect(Partial<Acc>* partials, unsigned count, unsigned threads,
   Acc acc = identity;
 #pragma unroll 1
   for (unsigned first = 0; first < count; first += kAtOnce * threads) {
-    const auto place = [=](unsigned k) { return first + threadIdx.x + k * threads; };
-    const auto partial = [=](unsigned k) { return partials + ::min(place(k), count - 1); };
+    Partial<Acc>* const own = partials + (first + threadIdx.x);
+    const auto exists = [=](unsigned k) { return first + threadIdx.x + k * threads < count; };
     Slots<Acc, kAtOnce> values;
     unsigned missing;
     do {
       missing = 0;
 #pragma unroll
-      for (unsigned k = 0; k < kAtOnce; ++k) {
-        const unsigned absent = partial(k)->try_read(values[k]);
-        if (place(k) < count) missing |= absent;
-      }
+      for (unsigned k = 0; k < kAtOnce; ++k)
+        missing |= own[k * threads].try_read(values[k], exists(k));
     } while (__any_sync(kAllLanes, missing));  // A warp that split here would shuffle slowly.
 #pragma unroll
     for (unsigned k = 0; k < kAtOnce; ++k) {
-      if (place(k) >= count) continue;
+      if (!exists(k)) continue;
       acc = op(acc, values[k]);
-      partial(k)->clear();
+      own[k * threads].clear();
     }
   }
   return acc;

@@ -98,9 +98,15 @@ __device__ T wide_fold(T value, Op op) {
   });
 }
 
-// A kernel's last step: combines the block's values, and calls then(total) in thread 0. It waits
-// for two rounds of shuffles where block_fold() waits for eight, but keeps every thread's value in
-// shared memory, which has no room for large ones.
+// Two rounds of shuffles to wait for, where team_fold() has five.
+template <class T, class Op>
+__device__ T warp_fold(T value, Op op) {
+  return wide_fold<4, 8>(wide_fold<8, 1>(value, op), op);
+}
+
+// A kernel's last step: combines the block's values, and calls then(total) in thread 0. It is
+// quicker than block_fold(), since only one warp shuffles, but keeps every thread's value in shared
+// memory, which has no room for large ones.
 template <unsigned kThreads, class T>
 class Finish {
  public:
@@ -124,7 +130,7 @@ class Finish {
       value = tree_fold<kThreads / kWarp>(op, [this](unsigned k) {
         return of_thread_[(k / 4 * kWarp + thread_) * 4 + k % 4];  // Four floats are one load.
       });
-      value = wide_fold<4, 8>(wide_fold<8, 1>(value, op), op);
+      value = warp_fold(value, op);
     } else {
       value = block_fold<true>(value, op);
     }

@@ -181,6 +181,15 @@ TEST_F(FlatFloat, SumOfManyWaves) {
   EXPECT_TRUE(is_sum_of(sum_of(values, 3), values.data(), n, false));
 }
 
+// On a device with enough SMs: the most blocks that one warp collects, and one more.
+TEST_F(FlatFloat, ManyBlocksAreCollected) {
+  for (const size_t blocks : {64, 65, 128, 129}) {
+    const auto values = small_integers<float>(blocks * kOneBlock<float, detail::SmallGrid>);
+    EXPECT_TRUE(is_sum_of(sum_of(values), values.data(), values.size(), false)) << blocks;
+    if (blocks < 128) expect_extremes(values);
+  }
+}
+
 // Twelve bytes, with a constructor, and made from an element of another type.
 struct Range {
   int low, high, count;

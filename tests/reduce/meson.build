@@ -46,6 +46,19 @@ foreach name, program : {'reduce': reduce_tests, 'reduce_sm75': turing_tests}
   )
 endforeach
 
+many_sm_env = sim_env
+many_sm_env.set('LADDER_SIM_SMS', '132')
+test(
+  'reduce_many_sms_sim',
+  silently,
+  args: [reduce_tests, '--gtest_filter=*ManyBlocks*'],
+  protocol: 'gtest',
+  suite: 'sim',
+  env: many_sm_env,
+  depends: sim_lib,
+  timeout: 300,
+)
+
 test(
   'reduce_example',
   silently,
