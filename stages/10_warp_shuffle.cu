@@ -1,6 +1,6 @@
 // Stage 10: warp shuffle
 //
-// WRONG ON PURPOSE, whenever the input ends inside a warp.
+// WRONG ON PURPOSE, whenever a launch's input ends inside a warp.
 //
 // Fixes:  stage 09's trips through shared memory. A shuffle hands a register straight to another
 //         lane, and only one value a warp goes through shared memory.
