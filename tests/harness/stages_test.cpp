@@ -2,6 +2,7 @@
 #include <bit>
 #include <random>
 
+#include "../on_device.hpp"
 #include "../support.hpp"
 #include "harness/launcher.hpp"
 
@@ -11,16 +12,8 @@ namespace {
 
 constexpr size_t kPast2To31 = (size_t{1} << 31) + 100'003;
 
-class Stages : public testing::Test {
+class Stages : public NeedsDevice {
  protected:
-  void SetUp() override {
-    try {
-      device();
-    } catch (const Error& error) {
-      GTEST_SKIP() << error.what();
-    }
-  }
-
   static bool has_room(const Shape& shape) {
     return !device().observed && error_of([&] { require_room(shape); })[0] == '(';
   }

@@ -15,7 +15,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "harness/device.hpp"
+#include "../on_device.hpp"
 
 namespace ladder::reduce::test {
 
@@ -110,16 +110,8 @@ class Array {
   DeviceBuffer<T> memory_;
 };
 
-class OnDevice : public testing::Test {
+class OnDevice : public NeedsDevice {
  protected:
-  void SetUp() override {
-    try {
-      device();
-    } catch (const Error& error) {
-      GTEST_SKIP() << error.what();
-    }
-  }
-
   // The simulator and the sanitizers are thousands of times slower than a GPU.
   static size_t budget(size_t observed, size_t bare) { return device().observed ? observed : bare; }
 
