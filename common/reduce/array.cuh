@@ -37,14 +37,15 @@ __global__ void __launch_bounds__(Tile::kThreads)
   const auto own = fold_tiles<Tile, false>(job, cut, blockIdx.x, parts, [&] {
     open_mailbox</*kReused=*/false>(threadIdx.x == 0);
     if (threadIdx.x >= parts && threadIdx.x < kPortableCluster)  // No block will post these.
-      memcpy(pigeonhole<Acc>(threadIdx.x), &job.identity, sizeof(Acc));
+      *pigeonhole<Acc>(threadIdx.x) = detail::to_words(job.identity);
     await_mailboxes();
   });
   finish(own, job.op, [&](Acc total) {
-    post(0, blockIdx.x, total);
+    detail::post(0, blockIdx.x, total);
     if (blockIdx.x != 0) return;
     await_post<Acc>(parts, /*leader=*/true);
-    out(0, tree_fold<kPortableCluster>(job.op, [&](unsigned k) { return read_post(k, total); }));
+    const auto posted = [&](unsigned k) { return read_post(k, total); };
+    out(0, detail::tree_fold<kPortableCluster>(job.op, posted));
   });
 #endif
 }
@@ -67,20 +68,16 @@ __global__ void __launch_bounds__(Tile::kThreads)
     finish(own, job.op, [&](Acc total) { out(0, total); });
   } else if (threadIdx.x < kWarp) {  // One warp can see them all, and needs no barrier.
     const Acc own = collect<kPolls>(partials, parts, kWarp, job.op, job.identity);
-    const Acc total = warp_fold(own, job.op);
+    const Acc total = detail::warp_fold(own, job.op);
     if (threadIdx.x == 0) out(0, total);
   }
 }
 
 template <class Job, class Out>
-cudaError_t reduce_array(const Job& job, size_t n, Out out, Workspace workspace,
-                         cudaStream_t stream) {
+cudaError_t reduce_in_tiles(const Job& job, size_t n, Out out, Workspace workspace,
+                            cudaStream_t stream) {
   using T = typename Job::Element;
   using Slot = Partial<typename Job::Acc>;
-  if (!is_valid(job.data, 1, n) || !out.has_room(1) || !is_valid(workspace))
-    return cudaErrorInvalidValue;
-  if (n > kLongestCut) return reduce_long_rows(job, 1, n, out, workspace, stream);
-
   const Cut cut = cut_into_packs(job.data, static_cast<unsigned>(n));
   const auto tiles = [n](auto tile) { return ceil_div(n, decltype(tile)::template kElements<T>); };
   const auto in_block = [&](auto tile) {
@@ -118,6 +115,18 @@ cudaError_t reduce_array(const Job& job, size_t n, Out out, Workspace workspace,
   // Short-lived blocks, so that no SM is left to finish alone, but few enough for the collector.
   const size_t waves = std::min<size_t>(ceil_div(tiles(LargeGrid{}), 4 * wave), 32);
   return in_grid(LargeGrid{}, waves * wave);
+}
+
+// An array too long for tiles, or with too large an accumulator, is one long row.
+template <class Job, class Out>
+cudaError_t reduce_array(const Job& job, size_t n, Out out, Workspace workspace,
+                         cudaStream_t stream) {
+  if (!is_valid(job.data, 1, n) || !out.has_room(1) || !is_valid(workspace))
+    return cudaErrorInvalidValue;
+  if constexpr (sizeof(typename Job::Acc) <= kLargestTiled) {
+    if (n <= kLongestCut) return reduce_in_tiles(job, n, out, workspace, stream);
+  }
+  return reduce_long_rows(job, 1, n, out, workspace, stream);
 }
 
 }  // namespace ladder::reduce::detail

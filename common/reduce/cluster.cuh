@@ -46,9 +46,9 @@ __device__ inline void await_mailboxes() { asm volatile("barrier.cluster.wait;" 
 
 // Where a block keeps the value from the block of this rank.
 template <class T>
-__device__ unsigned* pigeonhole(unsigned rank) {
-  __shared__ __align__(16) unsigned words[kLargestCluster][kWords<T>];
-  return words[rank];
+__device__ Words<T>* pigeonhole(unsigned rank) {
+  __shared__ __align__(16) Words<T> mailbox[kLargestCluster];
+  return &mailbox[rank];
 }
 
 // Stores a value in a peer's pigeonhole, and counts its bytes on the peer's mbarrier.
@@ -58,13 +58,12 @@ __device__ void post(unsigned peer, unsigned from, const T& value) {
     asm("mapa.shared::cluster.u32 %0, %0, %1;" : "+r"(address) : "r"(peer));
     return address;
   };
-  unsigned words[kWords<T>] = {};
-  memcpy(words, &value, sizeof(T));
+  const Words<T> words = detail::to_words(value);
 #pragma unroll
   for (unsigned w = 0; w < kWords<T>; ++w) {
     asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.u32 [%0], %1, [%2];"
                  :
-                 : "r"(remote(shared_address(pigeonhole<T>(from) + w))), "r"(words[w]),
+                 : "r"(remote(shared_address(&pigeonhole<T>(from)->word[w]))), "r"(words.word[w]),
                    "r"(remote(mbarrier()))
                  : "memory");
   }
@@ -113,7 +112,7 @@ __device__ T cluster_fold(T value, Op op, unsigned lanes) {
   value = broadcast(value, first_lanes(lanes));
 #pragma unroll 1
   for (unsigned peer = lane; peer < blocks; peer += lanes)
-    post(peer, __clusterRelativeBlockRank(), value);
+    detail::post(peer, __clusterRelativeBlockRank(), value);
   await_post<T>(blocks, lane == 0);
 
 #pragma unroll 1

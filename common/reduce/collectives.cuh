@@ -40,15 +40,27 @@ struct Slots {
 template <class T>
 constexpr unsigned kWords = (sizeof(T) + 3) / 4;
 
+// A value's bytes, padded with zeros.
+template <class T>
+struct Words {
+  unsigned word[kWords<T>];
+};
+
+template <class T>
+__device__ Words<T> to_words(const T& value) {
+  static_assert(std::is_trivially_copyable_v<T>, "a value moves between threads as its bytes");
+  Words<T> words{};
+  memcpy(&words, &value, sizeof(T));
+  return words;
+}
+
 // Moves a value of any size between lanes, a word at a time.
 template <class T, class ShuffleWord>
 __device__ T shuffle(T value, ShuffleWord shuffle_word) {
-  static_assert(std::is_trivially_copyable_v<T>, "a value moves between threads as its bytes");
-  unsigned words[kWords<T>] = {};
-  memcpy(words, &value, sizeof(T));
-#pragma unroll
-  for (unsigned w = 0; w < kWords<T>; ++w) words[w] = shuffle_word(words[w]);
-  memcpy(&value, words, sizeof(T));
+  Words<T> words = detail::to_words(value);
+#pragma unroll  // With a range for, nvcc leaves the words in local memory.
+  for (unsigned w = 0; w < kWords<T>; ++w) words.word[w] = shuffle_word(words.word[w]);
+  memcpy(&value, &words, sizeof(T));
   return value;
 }
 

@@ -32,13 +32,13 @@ __device__ void fold_packs(const Job& job, typename Job::Acc& acc, size_t i, uns
   }
 }
 
-// This thread's share of the elements [begin, begin + count), which are at least a pack. They are
-// cut into tiles, which are dealt out in turn to `parts` blocks, of which this is number `part`.
+// This thread's share of the elements [begin, begin + count). They are cut into tiles, which are
+// dealt out in turn to `parts` blocks, of which this is number `part`.
 template <class Job>
 __device__ typename Job::Acc thread_fold(const Job& job, size_t begin, size_t count, unsigned part,
                                          unsigned parts) {
   constexpr unsigned kWidth = kFullWidth<typename Job::Element>;
-  const unsigned head = to_boundary(job.data + begin);
+  const unsigned head = ::min(size_t{to_boundary(job.data + begin)}, count);
   const unsigned tail = (count - head) % kWidth;
   const size_t end = begin + count - tail;
   const unsigned stride = blockDim.x * kWidth;

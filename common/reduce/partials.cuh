@@ -18,10 +18,9 @@ struct Partial {
   uint64_t cells[kWords<Acc>];
 
   __device__ void publish(const Acc& value) {
-    unsigned words[kWords<Acc>] = {};
-    memcpy(words, &value, sizeof(Acc));
+    const Words<Acc> words = detail::to_words(value);
 #pragma unroll
-    for (unsigned w = 0; w < kWords<Acc>; ++w) store(&cells[w], kFlag << 32 | words[w]);
+    for (unsigned w = 0; w < kWords<Acc>; ++w) store(&cells[w], kFlag << 32 | words.word[w]);
   }
 
   // Zero if it has all arrived, or does not exist. Unless it has arrived, `value` is spoilt.

@@ -83,16 +83,17 @@ __device__ auto tree_fold(Op op, Get get) {
   if constexpr (kCount == 1) {
     return get(kFirst);
   } else {
-    const auto low = tree_fold<kCount / 2, kFirst>(op, get);
-    const auto high = tree_fold<kCount / 2, kFirst + kCount / 2>(op, get);
-    return decltype(low)(op(low, high));
+    auto low = detail::tree_fold<kCount / 2, kFirst>(op, get);
+    auto high = detail::tree_fold<kCount / 2, kFirst + kCount / 2>(op, get);
+    low = op(low, high);
+    return low;
   }
 }
 
 // Combines kCount lanes, kApart from one another, with all the shuffles in flight together.
 template <unsigned kCount, unsigned kApart, class T, class Op>
 __device__ T wide_fold(T value, Op op) {
-  return tree_fold<kCount>(op, [=](unsigned k) {
+  return detail::tree_fold<kCount>(op, [=](unsigned k) {
     if (k == 0) return value;
     return shuffle(value, [=](unsigned w) { return __shfl_xor_sync(kAllLanes, w, k * kApart); });
   });
@@ -101,21 +102,21 @@ __device__ T wide_fold(T value, Op op) {
 // Two rounds of shuffles to wait for, where team_fold() has five.
 template <class T, class Op>
 __device__ T warp_fold(T value, Op op) {
-  return wide_fold<4, 8>(wide_fold<8, 1>(value, op), op);
+  return detail::wide_fold<4, 8>(detail::wide_fold<8, 1>(value, op), op);
 }
 
+// The largest accumulator that a block has room for in shared memory, one for each thread.
+constexpr size_t kLargestTiled = 16;
+
 // A kernel's last step: combines the block's values, and calls then(total) in thread 0. It is
-// quicker than block_fold(), since only one warp shuffles, but keeps every thread's value in shared
-// memory, which has no room for large ones.
+// quicker than block_fold(), since only one warp shuffles.
 template <unsigned kThreads, class T>
 class Finish {
  public:
   // Made at the kernel's start. Otherwise the special registers behind these two are read after the
   // data has come, with nothing to hide the wait.
   __device__ Finish() : thread_(threadIdx.x) {
-    __shared__ __align__(kPackBytes > alignof(T) ? kPackBytes : alignof(T))
-        Slots<T, kFits ? kThreads : 1>
-            slots;
+    __shared__ __align__(kLargestTiled) Slots<T, kThreads> slots;
     auto address = static_cast<unsigned>(__cvta_generic_to_shared(&slots));
     asm volatile("" : "+r"(address), "+r"(thread_));
     of_thread_ = static_cast<T*>(__cvta_shared_to_generic(address));
@@ -123,22 +124,17 @@ class Finish {
 
   template <class Op, class Then>
   __device__ void operator()(T value, Op op, Then then) const {
-    if constexpr (kFits) {
-      of_thread_[thread_] = value;
-      __syncthreads();
-      if (thread_ >= kWarp) return;
-      value = tree_fold<kThreads / kWarp>(op, [this](unsigned k) {
-        return of_thread_[(k / 4 * kWarp + thread_) * 4 + k % 4];  // Four floats are one load.
-      });
-      value = warp_fold(value, op);
-    } else {
-      value = block_fold<true>(value, op);
-    }
+    of_thread_[thread_] = value;
+    __syncthreads();
+    if (thread_ >= kWarp) return;
+    value = detail::tree_fold<kThreads / kWarp>(op, [this](unsigned k) {
+      return of_thread_[(k / 4 * kWarp + thread_) * 4 + k % 4];  // Four floats are one load.
+    });
+    value = detail::warp_fold(value, op);
     if (thread_ == 0) then(value);
   }
 
  private:
-  static constexpr bool kFits = sizeof(T) <= kPackBytes;
   unsigned thread_;
   T* of_thread_;
 };

@@ -235,7 +235,7 @@ struct Merge {
 };
 
 TEST_F(FlatBytes, FoldIntoALargeType) {
-  for (const size_t n : {size_t{77}, kOneBlock<uint32_t> + 1, kOneCluster<uint32_t> + 1}) {
+  for (const size_t n : {0, 2, 77, 20001}) {
     const auto values = any_values<uint32_t>(n);
     const Array<uint32_t> in(values, 1);
     const Array<Histogram> out(1);
@@ -244,6 +244,39 @@ TEST_F(FlatBytes, FoldIntoALargeType) {
     for (const uint32_t x : values) ++want.counts[x % Histogram::kBins];
     EXPECT_TRUE(same_bits(out.read(), {want})) << n;
   }
+}
+
+// Not a whole number of words, and with no default constructor.
+struct Bytes {
+  uint8_t sum, mixed, count;
+  __host__ __device__ Bytes(uint8_t sum, uint8_t mixed, uint8_t count)
+      : sum(sum), mixed(mixed), count(count) {}
+  __host__ __device__ explicit Bytes(int8_t x) : Bytes(x, x, 1) {}
+};
+
+struct AddInPlace {
+  __host__ __device__ Bytes operator()(Bytes& a, const Bytes& b) const {
+    return a = Bytes(a.sum + b.sum, a.mixed ^ b.mixed, a.count + b.count);
+  }
+};
+
+// Names that a user may have taken, and that argument-dependent lookup would find.
+template <class T, class Op>
+__device__ T warp_fold(T value, Op op) = delete;
+template <class T>
+__device__ void post(unsigned, unsigned, const T&) = delete;
+
+TEST_F(FlatBytes, FoldWithAnOperatorThatWritesToItsLeftArgument) {
+  for_sizes([&](size_t n, size_t offset) {
+    const auto values = any_values<int8_t>(n);
+    const Array<int8_t> in(values, offset);
+    const Array<uint8_t> out(sizeof(Bytes));
+    Bytes want(0, 0, 0);
+    auto* const result = reinterpret_cast<Bytes*>(out.data());
+    ASSERT_EQ(fold(in.data(), n, result, AddInPlace{}, want, workspace()), cudaSuccess);
+    for (const int8_t x : values) AddInPlace{}(want, Bytes(x));
+    EXPECT_EQ(out.read(), (std::vector{want.sum, want.mixed, want.count}));
+  });
 }
 
 struct MultiplyModulo {
