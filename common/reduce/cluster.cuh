@@ -2,8 +2,8 @@
 // collectives.cuh's.
 //
 // A block posts its result into another's shared memory with st.async, and an mbarrier there counts
-// the bytes in. Unlike cluster.sync(), that needs no fence over all of memory. And since a
-// block reads only its own shared memory, and waits for all its post, it may leave when it likes.
+// the bytes in. Unlike cluster.sync(), that needs no fence over all of memory. And since a block
+// reads only its own shared memory, and waits for all its post, it may leave when it likes.
 #pragma once
 
 #include "collectives.cuh"

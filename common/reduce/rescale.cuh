@@ -125,11 +125,15 @@ __global__ void __launch_bounds__(kMaxThreads)
   const unsigned reach = rest < kPacks * stride ? static_cast<unsigned>(rest) : kPacks * stride;
   const size_t first = row * cols + col;
 
+  // Past the row's end, a thread loads its first pack again. With an `if` on each load, ptxas runs
+  // out of predicates, and waits for some loads before it issues the rest.
   Pack<T, kWidth> packs[kPacks];
+  if (reach != 0) {
 #pragma unroll
-  for (unsigned p = 0; p < kPacks; ++p) {
-    if (p * stride < reach)
-      packs[p] = Pack<T, kWidth>::template load<L1::kUse>(in + first + p * stride);
+    for (unsigned p = 0; p < kPacks; ++p) {
+      const unsigned offset = p * stride < reach ? p * stride : 0;
+      packs[p] = Pack<T, kWidth>::template load<L1::kUse>(in + first + offset);
+    }
   }
   Real values[kValues];
 #pragma unroll

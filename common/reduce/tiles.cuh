@@ -19,7 +19,7 @@ struct Tiling {
   static constexpr L1 kPolicy = kUseOfL1;
 
   template <class T>
-  static constexpr unsigned kElements = kThreads* kLoads* kFullWidth<T>;
+  static constexpr unsigned kElements = (kThreads * kLoads) * kFullWidth<T>;
 };
 
 // Of n elements, those in [head, end) make whole packs. The rest, 30 at most, are the edges.
