@@ -14,6 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from plot import summit
 from plot.stages import ROOT, STAGES, numbered
 
 SUM_STAGES = [name for name, stage in STAGES.items() if stage.sums]
@@ -25,6 +26,7 @@ BENCHMARKS = {
     "h100-summit-cold": ["--suite=summit"],
     "h100-summit-warm": ["--suite=summit", "--warm"],
 }
+CARDS = "h100-cards.json"
 METRICS = [
     "dram__bytes_read.sum",
     "dram__throughput.avg.pct_of_peak_sustained_elapsed",
@@ -70,6 +72,12 @@ def program(stage: str) -> str:
     return f"build/stages/{stage}"
 
 
+def vbios() -> str:
+    """Tells apart cards that have the same name."""
+    query = ["nvidia-smi", "--id=0", "--query-gpu=vbios_version", "--format=csv,noheader"]
+    return subprocess.run(query, capture_output=True, text=True, check=True).stdout.strip()
+
+
 def record_benchmark(path: Path, flags: list[str]) -> None:
     """Keeps the medians, which carry the spread, one to a line."""
     bench = ["build/common/harness/bench/bench", *flags]
@@ -79,9 +87,30 @@ def record_benchmark(path: Path, flags: list[str]) -> None:
     run = json.loads(path.read_text())
     run["context"].pop("host_name", None)
     run["context"]["command"] = shlex.join(bench)
+    run["context"]["vbios"] = vbios()
     medians = [row for row in run["benchmarks"] if row.get("aggregate_name") == "median"]
     rows = ",\n".join(json.dumps(row) for row in medians)
     path.write_text(f'{{"context": {json.dumps(run["context"])},\n"benchmarks": [\n{rows}\n]}}\n')
+
+
+def record_card(out: Path, count: int) -> None:
+    """Runs the header's float sums `count` times. Other kinds of card keep their records."""
+    sweeps = []
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch) / "run.json"
+        for _ in range(count):
+            record_benchmark(path, ["--suite=summit", "--benchmark_filter=^sum/f32/"])
+            results = summit.load(path, "cold").results
+            sweeps.append(
+                {
+                    case.size: {who: round(us, 3) for who, us in result.times.items()}
+                    for case, result in results.items()
+                }
+            )
+    cards = json.loads((ROOT / "notes/results" / CARDS).read_text()) | {vbios(): sweeps}
+    (out / CARDS).write_text(
+        json.dumps(dict(sorted(cards.items()))).replace("}}, ", "}},\n") + "\n"
+    )
 
 
 def sanitize(stage: str, tool: str) -> Json:
@@ -193,6 +222,9 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=ROOT / "notes/results")
     parser.add_argument("--bench", nargs="*", choices=list(BENCHMARKS), default=list(BENCHMARKS))
     parser.add_argument(
+        "--card-runs", type=int, default=9, help=f"runs of the float sums for {CARDS}; 0 for none"
+    )
+    parser.add_argument(
         "--old-build",
         type=Path,
         help="folder with a.out and a.sass: notes/examples/cluster_of_four.cu, built and "
@@ -202,6 +234,9 @@ def main() -> None:
     for name in options.bench:
         print(f"recording {name}", file=sys.stderr)
         record_benchmark(options.out.resolve() / f"{name}.json", BENCHMARKS[name])
+    if options.card_runs > 0:
+        print(f"recording {CARDS}", file=sys.stderr)
+        record_card(options.out.resolve(), options.card_runs)
     if options.old_build:
         record_lessons(options.out.resolve(), options.old_build.resolve())
 

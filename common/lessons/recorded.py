@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from lessons.sources import fenced
-from plot import runs, summit
+from plot import cards, runs, summit
 from plot.runs import HEADLINE, Case, Contest, Timing, fastest_cub, limit_of
 from plot.stages import ROOT, STAGES, baseline_of, numbered
 from plot.tables import flaw, markdown, microseconds
@@ -178,3 +178,7 @@ def rounding() -> str:
 
 def summit_table(name: str) -> str:
     return summit.tables(*(RESULTS / f"h100-summit-{cache}.json" for cache in summit.CACHES))[name]
+
+
+def cards_table() -> str:
+    return cards.table(json.loads((RESULTS / "h100-cards.json").read_text(encoding="utf-8")))

@@ -40,6 +40,7 @@ def directives(tools: live.Live, page: Path) -> dict[str, Callable[..., str]]:
         "overview": recorded.overview,
         "machine": recorded.machine,
         "rounding": recorded.rounding,
+        "cards": recorded.cards_table,
         "summit": recorded.summit_table,
     }
 

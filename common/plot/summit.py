@@ -136,6 +136,7 @@ def losses(runs: Sequence[Run]) -> str:
 def tables(cold_path: Path | str, warm_path: Path | str) -> dict[str, str]:
     """Markdown by name, each to go between `<!-- summit NAME -->` and `<!-- end -->`."""
     runs = [load(cold_path, "cold"), load(warm_path, "warm")]
-    machine = "Measured on an {gpu} with CUDA {cuda} and CUB {cub}.".format_map(runs[0].context)
+    sentence = "Measured on an {gpu} (VBIOS {vbios}) with CUDA {cuda} and CUB {cub}."
+    machine = sentence.format_map(runs[0].context)
     groups = {name: group_table(runs, name) for name in ("sum", "types", "row_sum", "rescale")}
     return {"machine": machine, "summary": summary(runs), "losses": losses(runs), **groups}

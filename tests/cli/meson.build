@@ -27,9 +27,11 @@ test(
   timeout: 900,
 )
 
-test(
-  'summit_tables',
-  find_program('python3'),
-  args: ['-B', files('../plot/summit_test.py')],
-  env: {'PYTHONPATH': meson.project_source_root() / 'common'},
-)
+foreach name : ['summit', 'cards']
+  test(
+    name + '_tables',
+    find_program('python3'),
+    args: ['-B', files('../plot' / name + '_test.py')],
+    env: {'PYTHONPATH': meson.project_source_root() / 'common'},
+  )
+endforeach
