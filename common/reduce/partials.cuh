@@ -64,9 +64,9 @@ struct Partial {
 };
 
 // This thread's share of `count` partial results, in an order that does not depend on their
-// arrival. All the block's `threads` call, and each waits for kAtOnce results together. It must be
-// a later block than those it waits for. Blocks start in order, so those are then running or done,
-// however few fit on the device.
+// arrival. The block's first `threads` call, in whole warps, and each waits for kAtOnce results
+// together. It must be a later block than those it waits for. Blocks start in order, so those are
+// then running or done, however few fit on the device.
 template <unsigned kAtOnce, class Acc, class Op>
 __device__ Acc collect(Partial<Acc>* partials, unsigned count, unsigned threads, Op op,
                        Acc identity) {
