@@ -166,7 +166,7 @@ def context() -> Json:
         for tool in ("nvcc", "ncu", "compute-sanitizer")
     }
     return versions | {
-        "gpu": output_of(["build/common/harness/probe"]).split(" ", 1)[1],
+        "gpu": output_of(["build/common/harness/probe"]).splitlines()[2],
         "date": datetime.datetime.now(datetime.timezone.utc).date().isoformat(),
         "profiled": {"sum": " ".join(PROFILED_SUM), "normalize": " ".join(PROFILED_ROWS)},
     }

@@ -5,6 +5,8 @@
 
 #include <string_view>
 
+#include "harness/kernels.hpp"
+
 // Its header is not in every installation of the toolkit.
 extern "C" cudaError_t cudaProfilerStart();
 
@@ -87,6 +89,18 @@ void check(cudaError_t status, const char* doing) {
 const Device& device() {
   static const Device found = find_device();
   return found;
+}
+
+unsigned largest_cluster() {
+  if (device().capability < 90) return 0;
+  // The runtime answers for a kernel, not for a device.
+  const cudaLaunchConfig_t config = {
+      .gridDim = 8, .blockDim = 1024, .dynamicSmemBytes = device().shared_bytes};
+  int blocks = 0;
+  claim_shared_memory(fill_shared_kernel());
+  check(cudaOccupancyMaxPotentialClusterSize(&blocks, fill_shared_kernel(), &config),
+        "asking how large a cluster may be");
+  return blocks < 8 ? blocks : 8;
 }
 
 void finish_kernels() {

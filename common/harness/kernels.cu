@@ -25,8 +25,6 @@ __global__ void fill_shared(float value, unsigned count) {
   for (unsigned i = threadIdx.x; i < count; i += blockDim.x) words[i] = value;
 }
 
-__global__ void takes_an_sm() {}
-
 }  // namespace
 
 void launch_evict_l2(void* zeros, size_t count) {
@@ -40,6 +38,5 @@ void launch_fill_shared(unsigned blocks, unsigned bytes, float value) {
 }
 
 const void* fill_shared_kernel() { return reinterpret_cast<const void*>(fill_shared); }
-const void* empty_kernel() { return reinterpret_cast<const void*>(takes_an_sm); }
 
 }  // namespace ladder

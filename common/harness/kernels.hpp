@@ -17,6 +17,5 @@ void launch_fill_shared(unsigned blocks, unsigned bytes, float value);
 
 // For the runtime's calls that take a kernel.
 const void* fill_shared_kernel();
-const void* empty_kernel();
 
 }  // namespace ladder

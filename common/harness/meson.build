@@ -1,6 +1,5 @@
 harness_lib = static_library(
   'harness',
-  'cluster_size.cpp',
   'device.cpp',
   'files/choice.cpp',
   'files/column.cpp',
