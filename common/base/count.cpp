@@ -1,6 +1,5 @@
 #include "base/count.hpp"
 
-#include <algorithm>
 #include <charconv>
 #include <optional>
 #include <string>

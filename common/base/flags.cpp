@@ -16,13 +16,13 @@ bool is_positional(const Option& option) { return !option.name.starts_with('-');
 
 void declare(CLI::App& app, const Command& command, const std::string& program) {
   for (const Option& option : command.options) {
-    if (option.value.empty()) {
+    const bool positional = is_positional(option);
+    if (!positional && option.value.empty()) {
       app.add_flag(option.name)->description(option.help);
       continue;
     }
     CLI::Option* declared = app.add_option(option.name)->description(option.help);
-    const bool positional = is_positional(option);
-    declared->type_name(positional ? "" : option.value)->required(option.required);
+    declared->type_name(option.value)->required(option.required);
     if (!option.choices.empty()) declared->check(CLI::IsMember(option.choices));
     if (option.repeats) declared->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
     // A flag takes several words only where none of them could be meant for another place.

@@ -14,7 +14,7 @@ enum ExitStatus { kAllWell = 0, kFoundWrong = 1, kCannotRun = 2 };
 
 struct Option {
   std::string name;   // "--block", "-I,--include", or "STAGE" for a positional one.
-  std::string value;  // What its value is called in the help. Empty for a flag.
+  std::string value;  // What its value is called in the help. Empty for a flag or a positional one.
   std::string help;
   std::vector<std::string> choices;
   bool repeats = false;

@@ -176,9 +176,13 @@ std::string describe_end(const Finished& finished) {
   return fmt::format("exited with status {}", finished.exit_code);
 }
 
+std::string env_variable(const char* name, const std::string& otherwise) {
+  const char* value = std::getenv(name);
+  return value != nullptr && *value != '\0' ? value : otherwise;
+}
+
 std::filesystem::path find_on_path(const std::string& name) {
-  const char* path = std::getenv("PATH");
-  std::istringstream folders(path != nullptr ? path : "");
+  std::istringstream folders(env_variable("PATH"));
   for (std::string folder; std::getline(folders, folder, ':');) {
     std::filesystem::path candidate = std::filesystem::path(folder) / name;
     if (access(candidate.c_str(), X_OK) == 0 && !is_directory(candidate)) return candidate;

@@ -48,6 +48,9 @@ Finished run_program(const Program& program);
 // "exited with status 3", "was killed by Segmentation fault" and so on.
 std::string describe_end(const Finished& finished);
 
+// One of our environment's variables, or `otherwise` if it is unset or empty.
+std::string env_variable(const char* name, const std::string& otherwise = "");
+
 // Empty if there is no such program on PATH.
 std::filesystem::path find_on_path(const std::string& name);
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
+#include <sstream>
 
 namespace ladder {
 namespace {
@@ -78,6 +79,13 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
     result.append(text, done, at - done).append(to);
   }
   return result.append(text, done);
+}
+
+std::vector<std::string> split_words(const std::string& text) {
+  std::vector<std::string> words;
+  std::istringstream stream(text);
+  for (std::string word; stream >> word;) words.push_back(word);
+  return words;
 }
 
 std::string value_text(double number) {

@@ -26,6 +26,8 @@ size_t width_of(std::string_view text);
 std::string first_characters(std::string_view text, size_t count);
 
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+// The parts between its stretches of white space.
+std::vector<std::string> split_words(const std::string& text);
 
 // Whole numbers in full; others to the nine digits that tell floats apart.
 std::string value_text(double number);
