@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "base/text.hpp"
+
 namespace ladder::picture {
 namespace {
 
@@ -16,15 +18,8 @@ std::string xml_text(std::string_view text) {
   // Through JSON and back, which mends whatever is not UTF-8.
   const std::string valid = nlohmann::json::parse(
       nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
-  std::string escaped;
-  for (const char c : valid) {
-    if (c == '<' || c == '>' || c == '&') {
-      escaped += c == '<' ? "&lt;" : c == '>' ? "&gt;" : "&amp;";
-    } else {
-      escaped += static_cast<unsigned char>(c) < ' ' ? ' ' : c;
-    }
-  }
-  return escaped;
+  const std::string escaped = replace_all(one_line(valid, ' '), "&", "&amp;");
+  return replace_all(replace_all(escaped, "<", "&lt;"), ">", "&gt;");
 }
 
 }  // namespace

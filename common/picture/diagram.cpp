@@ -13,32 +13,26 @@ std::set<Array> arrays_of(const Step& step) {
   return arrays;
 }
 
-std::map<Array, Strip> strips_of(const std::vector<Step>& steps) {
-  std::map<Array, Strip> strips;
-  std::map<Array, std::set<int64_t>> offsets;
+void add_strips(const std::vector<Step>& steps, Diagram& diagram) {
   for (const Step& step : steps) {
     if (!step.is_access()) continue;
     for (const Touch& touch : step.touches) {
-      int& bytes = strips[touch.array].word_bytes;
+      int& bytes = diagram.strips[touch.array].word_bytes;
       bytes = std::max(1, bytes == 0 ? step.size : std::min(bytes, step.size));
     }
   }
+  std::set<Word> touched;
   for (const Step& step : steps) {
-    if (!step.is_access()) continue;
     for (const Touch& touch : step.touches) {
-      const int bytes = strips[touch.array].word_bytes;
-      for (int at = 0; at < std::max(step.size, 1); at += bytes)
-        offsets[touch.array].insert((touch.offset + at) / bytes);
+      for (const Word& word : diagram.words_of(step, touch)) touched.insert(word);
     }
   }
-  for (auto& [array, strip] : strips) {
-    for (const int64_t word : offsets[array]) {
-      const bool near = !strip.words.empty() && word - strip.words.back() <= kLongestGap;
-      while (near && strip.words.back() + 1 < word) strip.words.push_back(strip.words.back() + 1);
-      strip.words.push_back(word);
-    }
+  for (const auto& [array, word] : touched) {
+    std::vector<int64_t>& words = diagram.strips[array].words;
+    const bool near = !words.empty() && word - words.back() <= kLongestGap;
+    while (near && words.back() + 1 < word) words.push_back(words.back() + 1);
+    words.push_back(word);
   }
-  return strips;
 }
 
 // Several loads in a row, or several stores, are drawn as one.
@@ -67,8 +61,18 @@ void place(const Step& step, std::vector<Row>& rows) {
 
 }  // namespace
 
+std::vector<Word> Diagram::words_of(const Step& step, const Touch& touch) const {
+  if (!step.is_access()) return {};
+  const int bytes = strips.at(touch.array).word_bytes;
+  std::vector<Word> words;
+  for (int at = 0; at < std::max(step.size, 1); at += bytes)
+    words.emplace_back(touch.array, (touch.offset + at) / bytes);
+  return words;
+}
+
 Diagram arrange(const std::vector<Step>& steps) {
-  Diagram diagram{{}, strips_of(steps)};
+  Diagram diagram;
+  add_strips(steps, diagram);
   for (const Step& step : steps) {
     if (step.touches.empty()) continue;
     if (!step.is_barrier()) {

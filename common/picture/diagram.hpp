@@ -19,9 +19,14 @@ struct Row {
   bool of_threads() const { return arrays.empty(); }
 };
 
+using Word = std::pair<Array, int64_t>;
+
 struct Diagram {
   std::vector<Row> rows;
   std::map<Array, Strip> strips;
+
+  // None unless the step is an access.
+  std::vector<Word> words_of(const Step& step, const Touch& touch) const;
 };
 
 Diagram arrange(const std::vector<Step>& steps);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "picture/canvas.hpp"
 #include "picture/diagram.hpp"
@@ -42,8 +43,6 @@ std::string gist(std::string code) {
 }
 
 int warp_of(int thread) { return thread / 32; }
-
-using Word = std::pair<Array, int64_t>;
 
 class Painter {
  public:
@@ -96,9 +95,8 @@ class Painter {
     std::map<int, int> at_thread;
     std::map<Word, int> at_word;
     for (const Step& step : row.arriving) {
-      if (!step.is_access()) continue;
       for (const Touch& touch : step.touches) {
-        for (const Word& word : words_of(step, touch)) {
+        for (const Word& word : diagram_.words_of(step, touch)) {
           if (++at_thread[touch.thread] >= kMany || ++at_word[word] >= kMany) return true;
         }
       }
@@ -124,14 +122,6 @@ class Painter {
           (thread_x(first) + thread_x(std::min(first + span, trace_.threads()) - 1)) / 2;
       canvas_.text({x, 68}, label, {.colour = kFaintInk, .anchor = "middle"});
     }
-  }
-
-  std::vector<Word> words_of(const Step& step, const Touch& touch) const {
-    const int bytes = diagram_.strips.at(touch.array).word_bytes;
-    std::vector<Word> words;
-    for (int at = 0; at < step.size; at += bytes)
-      words.emplace_back(touch.array, (touch.offset + at) / bytes);
-    return words;
   }
 
   // Calls visit(step, touch) for the steps into and out of a row.
@@ -189,8 +179,7 @@ class Painter {
     Places places = place_words(row, y);
     std::set<Word> touched;
     for_each_touch(r, [&](const Step& step, const Touch& touch) {
-      if (!step.is_access()) return;
-      for (const Word& word : words_of(step, touch)) touched.insert(word);
+      for (const Word& word : diagram_.words_of(step, touch)) touched.insert(word);
     });
     for (const auto& [word, x] : places.words) {
       canvas_.word({x, y}, places.pitch, word.first.shared, touched.contains(word));
@@ -233,9 +222,9 @@ class Painter {
           if (touch.source != touch.thread) join(thread_x(touch.source), touch.marks);
           continue;
         }
-        for (const Word& word : words_of(step, touch)) {
+        for (const Word& word : diagram_.words_of(step, touch)) {
           std::set<Mark> marks = touch.marks;  // A vector's may be true of only some of its words.
-          if (written_.contains(word) && words_of(step, touch).size() > 1)
+          if (written_.contains(word) && diagram_.words_of(step, touch).size() > 1)
             marks.erase(Mark::kUnwritten);
           join(far.words.at(word), marks);
           if (step.type == "store") written_.insert(word);
@@ -250,8 +239,7 @@ class Painter {
     const size_t own = steps.size();
     if (r + 1 < diagram_.rows.size() && !diagram_.rows[r + 1].arriving.empty() &&
         continues_line(r + 1)) {
-      steps.insert(steps.end(), diagram_.rows[r + 1].arriving.begin(),
-                   diagram_.rows[r + 1].arriving.end());
+      steps = concat(steps, diagram_.rows[r + 1].arriving);
     }
     std::set<int> threads, warps;
     std::set<std::string> alarms;
@@ -280,8 +268,7 @@ class Painter {
   void paint_barriers(const Row& row, double y) {
     if (row.barriers.empty()) return;
     const auto has = [&](const char* type) {
-      return std::any_of(row.barriers.begin(), row.barriers.end(),
-                         [&](const Step& step) { return step.type == type; });
+      return std::ranges::count(row.barriers, type, &Step::type) > 0;
     };
     const bool wide = has("cluster_barrier") || has("barrier");
     canvas_.barrier(kLeft - 8, kWidth - 12, y, wide);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <span>
 
 #include "base/error.hpp"
 #include "picture/lockstep.hpp"
@@ -21,20 +22,18 @@ constexpr std::pair<uint32_t TraceEvent::*, Mark> kObjections[] = {
     {&TraceEvent::outside, Mark::kOutside},
     {&TraceEvent::absent, Mark::kAbsent}};
 
-void mark_bank_conflicts(std::vector<Touch>::iterator first, std::vector<Touch>::iterator last) {
+void mark_bank_conflicts(std::span<Touch> touches) {
   std::map<int64_t, std::set<int64_t>> words_in_bank;
   const auto word = [](const Touch& touch) { return touch.offset / kBankBytes; };
-  for (auto touch = first; touch != last; ++touch)
-    words_in_bank[word(*touch) % kBanks].insert(word(*touch));
-  for (auto touch = first; touch != last; ++touch) {
-    if (words_in_bank[word(*touch) % kBanks].size() > 1) touch->marks.insert(Mark::kBankConflict);
+  for (Touch& touch : touches) words_in_bank[word(touch) % kBanks].insert(word(touch));
+  for (Touch& touch : touches) {
+    if (words_in_bank[word(touch) % kBanks].size() > 1) touch.marks.insert(Mark::kBankConflict);
   }
 }
 
 void add_event(const TraceEvent& event, const Steps& trace, Step& step) {
   const auto index_of = [&](int64_t block) {
-    return static_cast<int>(std::find(trace.blocks.begin(), trace.blocks.end(), block) -
-                            trace.blocks.begin());
+    return static_cast<int>(std::ranges::find(trace.blocks, block) - trace.blocks.begin());
   };
   const int block = index_of(event.block);
   const int first_thread = block * trace.block_threads + event.warp * kLanes;
@@ -64,7 +63,7 @@ void add_event(const TraceEvent& event, const Steps& trace, Step& step) {
   }
   if (!step.rival) step.rival = event.rival;
   if (event.wavefronts > std::max(1u, event.ideal_wavefronts) && event.type != "atomic") {
-    mark_bank_conflicts(step.touches.begin() + before, step.touches.end());
+    mark_bank_conflicts(std::span(step.touches).subspan(before));
     step.wavefronts = std::max(step.wavefronts, event.wavefronts);
   }
 }

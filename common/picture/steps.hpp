@@ -2,10 +2,8 @@
 #pragma once
 
 #include <map>
-
 #include <set>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "report/trace.hpp"
@@ -20,9 +18,7 @@ struct Array {
   bool shared = false;
   int owner = 0;  // Among the traced blocks.
 
-  auto key() const { return std::tie(name, shared, owner); }
-  bool operator<(const Array& other) const { return key() < other.key(); }
-  bool operator==(const Array& other) const { return key() == other.key(); }
+  auto operator<=>(const Array&) const = default;
 };
 
 // What one thread did in a step. Threads are numbered across the traced blocks.
