@@ -40,16 +40,14 @@ std::optional<KernelRequest> kernel_request(const Arguments& arguments) {
 
 }  // namespace
 
-std::vector<Option> with_sim_options(std::vector<Option> options) {
-  options.insert(
-      options.end(),
-      {{"--schedule", "N", "Simulator: the seed of its order of warps (default: --seed)"},
-       {"--sms", "N", "Simulator: how many SMs it has"},
-       {"--max-instructions", "N", "Simulator: warp instructions before it gives up"},
-       {"--max-memory", "BYTES", "Simulator: the device's memory, such as 4G"},
-       {"--max-launches", "N", "Simulator: stop after this many launches"},
-       {"--timeout", "SECONDS", "Simulator: time before it gives up (default: 600)"}});
-  return options;
+std::vector<Option> with_sim_options(const std::vector<Option>& options) {
+  return concat(options,
+                {{"--schedule", "N", "Simulator: the seed of its order of warps (default: --seed)"},
+                 {"--sms", "N", "Simulator: how many SMs it has"},
+                 {"--max-instructions", "N", "Simulator: warp instructions before it gives up"},
+                 {"--max-memory", "BYTES", "Simulator: the device's memory, such as 4G"},
+                 {"--max-launches", "N", "Simulator: stop after this many launches"},
+                 {"--timeout", "SECONDS", "Simulator: time before it gives up (default: 600)"}});
 }
 
 SimSettings sim_settings(const Arguments& arguments) {
@@ -71,6 +69,10 @@ SimSettings sim_settings(const Arguments& arguments) {
 
 void print_json(const nlohmann::json& document) { fmt::print("{}", json_text(document)); }
 
+nlohmann::json or_null(const std::string& text) {
+  return text.empty() ? nlohmann::json() : nlohmann::json(text);
+}
+
 Option device_option() {
   return {.name = "--on",
           .value = "DEVICE",
@@ -78,9 +80,7 @@ Option device_option() {
           .choices = {"gpu", "sim"}};
 }
 
-Option exercise_option() {
-  return {.name = "NAME", .value = "NAME", .help = "An exercise", .required = true};
-}
+Option exercise_option() { return {.name = "NAME", .help = "An exercise", .required = true}; }
 
 Option assignment_option() { return {"--assignment", "FILE", "An assignment file, in JSON"}; }
 
@@ -91,41 +91,37 @@ Option visibility_option() {
           .choices = {"visible", "after_due_date", "after_published", "hidden"}};
 }
 
-std::vector<Option> with_subject_options(std::vector<Option> options) {
-  const std::vector<Option> inputs = stage_input_options();
-  options.insert(options.end(), inputs.begin(), inputs.end());
-  options.insert(
-      options.end(),
-      {{.name = "WHAT",
-        .value = "WHAT",
-        .help = "A stage, an exercise, or the files of a program",
-        .repeats = true,
-        .required = true},
-       {"--case", "N", "One of an exercise's cases, as `try` numbers them"},
-       {.name = "-I,--include",
-        .value = "DIR",
-        .help = "Look for headers here too",
-        .repeats = true},
-       {.name = "-D,--define", .value = "NAME[=VALUE]", .help = "Define a macro", .repeats = true},
-       {.name = "--std",
-        .value = "STD",
-        .help = "The language (default: c++20)",
-        .choices = {"c++17", "c++20"}},
-       {.name = "--nvcc",
-        .value = "FLAG",
-        .help = "A flag of nvcc's, such as -O3 or -rdc=true; it may be given bare",
-        .repeats = true,
-        .claims = words_in_nvcc_flag},
-       {"--kernel", "NAME", "Launch this kernel of a .cu or .ptx file that has no main()"},
-       {"--grid", "X[,Y,Z]", "With --kernel: its blocks. --block gives their threads"},
-       {"--cluster", "X[,Y,Z]", "With --kernel: the blocks of a cluster"},
-       {"--shared", "BYTES", "With --kernel: its dynamic shared memory"},
-       {.name = "--arg",
-        .value = "ARG",
-        .help = "With --kernel: a number, a .npy file, or in:, out: or zero:TYPE:COUNT",
-        .repeats = true},
-       json_option()});
-  return with_sim_options(options);
+std::vector<Option> with_subject_options(const std::vector<Option>& options) {
+  const std::vector<Option> subject = {
+      {.name = "WHAT",
+       .help = "A stage, an exercise, or the files of a program",
+       .repeats = true,
+       .required = true},
+      {"--case", "N", "One of an exercise's cases, as `try` numbers them"},
+      {.name = "-I,--include",
+       .value = "DIR",
+       .help = "Look for headers here too",
+       .repeats = true},
+      {.name = "-D,--define", .value = "NAME[=VALUE]", .help = "Define a macro", .repeats = true},
+      {.name = "--std",
+       .value = "STD",
+       .help = "The language (default: c++20)",
+       .choices = {"c++17", "c++20"}},
+      {.name = "--nvcc",
+       .value = "FLAG",
+       .help = "A flag of nvcc's, such as -O3 or -rdc=true; it may be given bare",
+       .repeats = true,
+       .claims = words_in_nvcc_flag},
+      {"--kernel", "NAME", "Launch this kernel of a .cu or .ptx file that has no main()"},
+      {"--grid", "X[,Y,Z]", "With --kernel: its blocks. --block gives their threads"},
+      {"--cluster", "X[,Y,Z]", "With --kernel: the blocks of a cluster"},
+      {"--shared", "BYTES", "With --kernel: its dynamic shared memory"},
+      {.name = "--arg",
+       .value = "ARG",
+       .help = "With --kernel: a number, a .npy file, or in:, out: or zero:TYPE:COUNT",
+       .repeats = true},
+      json_option()};
+  return with_sim_options(concat(concat(options, stage_input_options()), subject));
 }
 
 SubjectRequest subject_request(const Arguments& arguments, Sample sample) {
@@ -138,7 +134,7 @@ SubjectRequest subject_request(const Arguments& arguments, Sample sample) {
           .cols = arguments.count(arguments.has("--n") ? "--n" : "--cols"),
           .seed = arguments.count("--seed"),
           .pattern = arguments.text("--pattern"),
-          .more_files = {files.begin() + 1, files.end()},
+          .files = files,
           .kernel = kernel_request(arguments),
           .compile = {arguments.text("--std", "c++20"), arguments.all("--include"),
                       arguments.all("--define"), sort_nvcc_flags(arguments.all("--nvcc"))},

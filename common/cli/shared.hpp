@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "course/project.hpp"
@@ -18,6 +19,8 @@ using namespace course;
 
 // One document on stdout.
 void print_json(const nlohmann::json& document);
+// Null for an empty text.
+nlohmann::json or_null(const std::string& text);
 
 Option device_option();      // --on
 Option exercise_option();    // NAME
@@ -25,11 +28,11 @@ Option assignment_option();  // --assignment
 Option visibility_option();  // --visibility
 
 // --schedule, --sms, --max-instructions, --max-memory and --timeout.
-std::vector<Option> with_sim_options(std::vector<Option> options);
+std::vector<Option> with_sim_options(const std::vector<Option>& options);
 SimSettings sim_settings(const Arguments& arguments);
 
 // WHAT, all that chooses its case or how it is compiled, the simulator's options, and --json.
-std::vector<Option> with_subject_options(std::vector<Option> options);
+std::vector<Option> with_subject_options(const std::vector<Option>& options);
 SubjectRequest subject_request(const Arguments& arguments, Sample sample);
 
 // Simulates the subject and prints what was found, for `check` and `explain`. In check.cpp.

@@ -8,8 +8,7 @@
 namespace ladder::cli {
 
 int start(std::vector<char*> words, const std::vector<Command>& subcommands) {
-  const char* no_colour = std::getenv("NO_COLOR");
-  use_colour(isatty(STDOUT_FILENO) != 0 && (no_colour == nullptr || *no_colour == '\0'));
+  use_colour(isatty(STDOUT_FILENO) != 0 && env_variable("NO_COLOR").empty());
   catch_interrupts();
   return run_command_line(static_cast<int>(words.size()), words.data(), climb_command(),
                           subcommands, "ladder " LADDER_VERSION);

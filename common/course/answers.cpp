@@ -9,7 +9,6 @@
 
 #include "base/error.hpp"
 #include "base/process.hpp"
-#include "course/project.hpp"
 
 namespace ladder::course {
 namespace {

@@ -60,7 +60,7 @@ void read_reply(const CompiledExercise& code, const Trial& trial, TrialRun& resu
 }
 
 Program driver(const CompiledExercise& code, const std::vector<Trial>& trials) {
-  Program program{.argv = {Project::get().path_of(driver_target()), code.library(), code.entry()},
+  Program program{.argv = {Project::get().path_of(kDriverTarget), code.library(), code.entry()},
                   .max_seconds = code.seconds_left(),
                   .max_output = kMostPrinted};
   for (const Trial& trial : trials) program.argv.push_back(case_path(code, trial));

@@ -1,8 +1,5 @@
 #include "course/autograder.hpp"
 
-#include <fmt/format.h>
-
-#include "base/error.hpp"
 #include "base/text.hpp"
 #include "course/handout.hpp"
 #include "course/project.hpp"

@@ -4,9 +4,8 @@
 
 #include <cmath>
 
-#include "course/case_file.hpp"
-
 #include "base/text.hpp"
+#include "course/case_file.hpp"
 
 namespace ladder::course {
 namespace {
@@ -94,7 +93,7 @@ Reading whole_input_reading(const Exercise& exercise, const Trial& trial, const 
 
 std::vector<Reading> device_readings(const Exercise& exercise, const Trial& trial,
                                      const Simulated& run, size_t outputs) {
-  std::vector<Reading> readings = {{"bytes_to_host", amount_of(run, "bytes_to_host"), 0,
+  std::vector<Reading> readings = {{"bytes_to_host", run.counts.bytes_to_host, 0,
                                     outputs * kOutputBytes,
                                     "Do the work on the device: only the answer may leave it."}};
   // A small case may not need its input: the argmax of one element is 0.

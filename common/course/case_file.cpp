@@ -4,8 +4,8 @@
 
 #include <bit>
 #include <cstring>
-#include <sstream>
 
+#include "base/text.hpp"
 #include "harness/exercise/order.hpp"
 
 namespace ladder::course {
@@ -25,8 +25,7 @@ uint16_t half_bits(float value) {
 
 std::vector<double> printed_numbers(const std::string& text) {
   std::vector<double> numbers;
-  std::istringstream words(text);
-  for (std::string word; words >> word;) {
+  for (const std::string& word : split_words(text)) {
     char* end = nullptr;
     const double number = std::strtod(word.c_str(), &end);
     if (*end == '\0') numbers.push_back(number);

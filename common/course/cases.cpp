@@ -116,14 +116,11 @@ std::vector<Trial> trials_of(const Exercise& exercise, uint64_t seed) {
 
 std::string describe_trial(const Exercise& exercise, const Trial& trial) {
   const InputShape& shape = trial.shape;
-  std::string text = exercise.rows == 0
-                         ? "n = " + grouped(shape.cols)
-                         : fmt::format("{} row{} of {}", grouped(shape.rows),
-                                       shape.rows == 1 ? "" : "s", grouped(shape.cols));
+  std::string text = exercise.rows == 0 ? "n = " : counted(shape.rows, "row") + " of ";
+  text += grouped(shape.cols);
   if (trial.n() > 1) text += fmt::format(", {}", input_pattern(shape.pattern)->label);
   if (trial.offset > 0) {
-    text += fmt::format(", starting {} element{} past an aligned address", trial.offset,
-                        trial.offset == 1 ? "" : "s");
+    text += fmt::format(", starting {} past an aligned address", counted(trial.offset, "element"));
   }
   return trial.calls > 1 ? text + ", called twice" : text;
 }

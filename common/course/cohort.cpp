@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/error.hpp"
+#include "course/feedback.hpp"
 #include "course/run/python.hpp"
 #include "course/source.hpp"
 #include "report/json.hpp"
@@ -54,15 +55,16 @@ Cohort::Cohort(const Sources& sources, const Assignment& assignment) {
   request_["column"] = reply["column"];
 }
 
-Uploads Cohort::uploads(const std::vector<Reply>& replies) const {
+Uploads Cohort::uploads(const Assignment& assignment) const {
   nlohmann::json request = request_;
   request["absent"] = absent;
-  for (size_t k = 0; k < submissions.size(); ++k) {
-    request["submissions"].push_back({{"reply_name", submissions[k].reply_name},
-                                      {"roster_line", submissions[k].roster_line},
-                                      {"score", submissions[k].score()},
-                                      {"feedback", replies[k].feedback},
-                                      {"summary", replies[k].summary}});
+  for (const Submission& submission : submissions) {
+    const Reply reply = reply_to(submission, assignment);
+    request["submissions"].push_back({{"reply_name", submission.reply_name},
+                                      {"roster_line", submission.roster_line},
+                                      {"score", submission.score()},
+                                      {"feedback", reply.feedback},
+                                      {"summary", reply.summary}});
   }
   ask("write", request);
   return {read_file(scratch_ / "feedback.zip"),

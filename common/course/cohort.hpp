@@ -16,11 +16,6 @@ struct Sources {
   bool zero_absent = false;
 };
 
-// What the platform is told of one submission.
-struct Reply {
-  std::string feedback, summary;
-};
-
 struct Uploads {
   std::string feedback_zip;
   std::string import_csv;  // Empty unless the sources asked for it.
@@ -37,8 +32,8 @@ class Cohort {
   std::vector<Remark> unplaced;        // Submissions with no row of their own on the roster.
   std::vector<std::string> notes;      // What was decided for the instructor.
 
-  // `replies` has one for each submission.
-  Uploads uploads(const std::vector<Reply>& replies) const;
+  // Once the submissions are graded.
+  Uploads uploads(const Assignment& assignment) const;
 
  private:
   nlohmann::json ask(const std::string& verb, const nlohmann::json& request) const;

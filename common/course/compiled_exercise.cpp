@@ -46,11 +46,10 @@ std::string cuda_type(const std::string& type) {
 }  // namespace
 
 CompiledExercise::CompiledExercise(const Exercise& exercise, fs::path file,
-                                   const std::string& source, const Sandbox& sandbox,
-                                   int capability)
+                                   const std::string& source, Sandbox sandbox, int capability)
     : exercise_(exercise),
       file_(std::move(file)),
-      sandbox_(sandbox),
+      sandbox_(std::move(sandbox)),
       copy_(scratch_ / (exercise.name + ".cu")) {
   write_scratch(copy_, source);
   fs::create_directory(scratch_ / "harness");

@@ -19,7 +19,7 @@ class CompiledExercise {
   // `source` is the text of `file`, which is only named in messages. It is compiled for the
   // simulator, and for a GPU of this compute capability.
   CompiledExercise(const Exercise& exercise, fs::path file, const std::string& source,
-                   const Sandbox& sandbox, int capability = 0);
+                   Sandbox sandbox = Sandbox(), int capability = 0);
 
   const Exercise& exercise() const { return exercise_; }
   const Sandbox& sandbox() const { return sandbox_; }
@@ -49,7 +49,7 @@ class CompiledExercise {
 
   const Exercise& exercise_;
   fs::path file_;
-  const Sandbox& sandbox_;
+  Sandbox sandbox_;
   TempDir scratch_;
   fs::path copy_;
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "base/error.hpp"
 #include "base/text.hpp"
 #include "course/answers.hpp"
 #include "course/explanation.hpp"
@@ -22,9 +21,8 @@ namespace {
 
 fs::path verdicts_folder() {
   if (const auto& build = Project::get().build_dir()) return *build / "verdicts";
-  const char *cache = std::getenv("XDG_CACHE_HOME"), *home = std::getenv("HOME");
-  if (cache != nullptr && *cache != '\0') return fs::path(cache) / "ladder-verdicts";
-  return fs::path(home != nullptr ? home : ".") / ".cache/ladder-verdicts";
+  const fs::path cache = env_variable("XDG_CACHE_HOME", env_variable("HOME", ".") + "/.cache");
+  return cache / "ladder-verdicts";
 }
 
 // The programs that reach a verdict.
@@ -32,7 +30,7 @@ std::string judge_digest() {
   const Project& project = Project::get();
   std::string all = fmt::format("{} {}", project.nvcc().string(), fs::file_size(project.nvcc()));
   for (const fs::path& file :
-       {fs::path("/proc/self/exe"), project.path_of(driver_target()),
+       {fs::path("/proc/self/exe"), project.path_of(kDriverTarget),
         project.path_of(simulator_target()), project.root() / "common/harness/exercise.hpp",
         project.root() / "common/harness/stage.hpp"}) {
     all += fmt::format(" {:x}", std::hash<std::string>()(read_file(file)));
@@ -96,15 +94,11 @@ Evidence Examiner::judge(const Exercise& exercise, const std::string& source) co
   };
   const Finding* error = first_error(judgement.findings);
   Evidence evidence{
-      judgement.right,
-      judgement.clean,
-      judgement.within_budget,
+      judgement,
       error != nullptr ? error->kind : "passed",
       unplaced(without_colour(judgement_text(exercise, judgement))),
       judgement_json(exercise, judgement),
       judgement.survey,
-      judgement.timed_out,
-      judgement.unmodelled,
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()};
   for_each_text(evidence.verdict, unplaced);
   return evidence;

@@ -10,16 +10,12 @@
 
 namespace ladder::course {
 
-struct Evidence {
-  bool right = false, clean = false, within_budget = false;
+struct Evidence : Verdict {
   std::string outcome;  // "passed", or the first error's kind.
   std::string text;     // As `try` prints it.
   nlohmann::json verdict;
   Survey survey;
-  bool timed_out = false, unmodelled = false;
   double seconds = 0;
-
-  bool passed() const { return right && clean && within_budget; }
 };
 
 // Judges each text once. A verdict goes to disk as soon as it is reached, under a digest of all

@@ -37,8 +37,7 @@ void read_heading(Exercise& exercise) {
   exercise.core = sort.find("core path") != sort.npos;
   exercise.stage = field("Follows");
   std::istringstream(field("Minutes")) >> exercise.minutes;
-  std::istringstream headers(field("Headers", false));
-  for (std::string word; headers >> word;) {
+  for (const std::string& word : split_words(field("Headers", false))) {
     if (word.starts_with('<')) exercise.headers.push_back(word.substr(1, word.find('>') - 1));
   }
 }

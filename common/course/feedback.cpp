@@ -7,9 +7,9 @@
 namespace ladder::course {
 namespace {
 
-std::string marks_text(const Assigned& task, const Grade& grade) {
-  std::string text =
-      fmt::format("{}: {:.10g} of {:.10g}\n", task.exercise.name, grade.score, task.points);
+std::string marks_text(const Grade& grade) {
+  std::string text = fmt::format("{}: {:.10g} of {:.10g}\n", grade.task->exercise.name, grade.score,
+                                 grade.task->points);
   for (const Loss& loss : grade.losses) {
     text += fmt::format("  Lost {:.10g} ({}). {}\n", loss.points, one_line(loss.fault),
                         one_line(loss.why));
@@ -19,8 +19,8 @@ std::string marks_text(const Assigned& task, const Grade& grade) {
 
 }  // namespace
 
-std::string feedback_on(const Assigned& task, const Grade& grade) {
-  std::string text = marks_text(task, grade);
+std::string feedback_on(const Grade& grade) {
+  std::string text = marks_text(grade);
   if (!grade.choice.empty()) {
     text += fmt::format("  {}\n", one_line(grade.choice));
   } else if (grade.evidence) {
@@ -42,10 +42,9 @@ Reply reply_to(const Submission& submission, const Assignment& assignment) {
       "{}\n{}: {:.10g} of {:.10g}\n{}\n", assignment.title,
       one_line(submission.roster_name.empty() ? submission.name : submission.roster_name),
       submission.score(), assignment.points(), unused_text(submission))};
-  for (size_t k = 0; k < submission.grades.size(); ++k) {
-    reply.feedback +=
-        fmt::format("{:-<72}\n{}", "", feedback_on(assignment.tasks[k], submission.grades[k]));
-    reply.summary += marks_text(assignment.tasks[k], submission.grades[k]);
+  for (const Grade& grade : submission.grades) {
+    reply.feedback += fmt::format("{:-<72}\n{}", "", feedback_on(grade));
+    reply.summary += marks_text(grade);
   }
   return reply;
 }

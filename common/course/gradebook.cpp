@@ -10,6 +10,9 @@
 #include "course/fields.hpp"
 
 namespace ladder::course {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Loss, points, fault, why)
+
 namespace {
 
 // A spreadsheet runs a cell that starts like a formula, quoted or not, unless ' comes first.
@@ -17,9 +20,7 @@ std::string csv_text(const std::string& text) {
   const size_t start = text.find_first_not_of(" \t\r\n");
   const bool formula =
       start != text.npos && std::string_view("=+-@").find(text[start]) != text.npos;
-  std::string cell = formula ? "\"'" : "\"";
-  for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
-  return cell + '"';
+  return fmt::format("\"{}{}\"", formula ? "'" : "", replace_all(text, "\"", "\"\""));
 }
 
 struct ClassResult {
@@ -62,8 +63,8 @@ std::string scores_table(const Assignment& assignment, const Cohort& cohort) {
   Table table({"submission", ">score", "lost points"});
   for (const Submission& submission : cohort.submissions) {
     std::map<std::string, std::vector<std::string>> by_outcome;
-    for (size_t k = 0; k < submission.grades.size(); ++k) {
-      by_outcome[submission.grades[k].outcome].push_back(assignment.tasks[k].exercise.name);
+    for (const Grade& grade : submission.grades) {
+      by_outcome[grade.outcome].push_back(grade.task->exercise.name);
     }
     by_outcome.erase("passed");
     std::string lost;
@@ -115,9 +116,8 @@ std::string section(const char* heading, const std::vector<std::string>& lines) 
 std::string Gradebook::text() const {
   std::vector<std::string> choices, unused, doubts, unplaced;
   for (const Submission& submission : cohort.submissions) {
-    for (size_t k = 0; k < submission.grades.size(); ++k) {
-      const Grade& grade = submission.grades[k];
-      const std::string whose = submission.name + ", " + assignment.tasks[k].exercise.name + ": ";
+    for (const Grade& grade : submission.grades) {
+      const std::string whose = submission.name + ", " + grade.task->exercise.name + ": ";
       if (!grade.choice.empty()) choices.push_back(whose + grade.choice);
       if (!doubt_about(grade).empty()) doubts.push_back(whose + doubt_about(grade));
     }
@@ -165,18 +165,13 @@ nlohmann::json Gradebook::json() const {
   json all = json::array(), summary = json::array();
   for (const Submission& submission : cohort.submissions) {
     json exercises = json::array();
-    for (size_t k = 0; k < submission.grades.size(); ++k) {
-      const Grade& grade = submission.grades[k];
-      json losses = json::array();
-      for (const Loss& loss : grade.losses) {
-        losses.push_back({{"points", loss.points}, {"fault", loss.fault}, {"why", loss.why}});
-      }
-      exercises.push_back({{"name", assignment.tasks[k].exercise.name},
+    for (const Grade& grade : submission.grades) {
+      exercises.push_back({{"name", grade.task->exercise.name},
                            {"score", grade.score},
-                           {"out_of", assignment.tasks[k].points},
+                           {"out_of", grade.task->points},
                            {"outcome", grade.outcome},
-                           {"losses", losses},
-                           {"feedback", feedback_on(assignment.tasks[k], grade)},
+                           {"losses", grade.losses},
+                           {"feedback", feedback_on(grade)},
                            {"file", grade.file},
                            {"choice", grade.choice},
                            {"verdict", grade.evidence ? grade.evidence->verdict : json()},
@@ -215,26 +210,17 @@ nlohmann::json Gradebook::json() const {
           {"not_in_import", remarks(cohort.unplaced, "name")}};
 }
 
-Uploads Gradebook::uploads() const {
-  std::vector<Reply> replies;
-  replies.reserve(cohort.submissions.size());
-  for (const Submission& submission : cohort.submissions)
-    replies.push_back(reply_to(submission, assignment));
-  return cohort.uploads(replies);
-}
-
 nlohmann::json Gradebook::gradescope(const Submission& submission,
                                      const std::string& visibility) const {
   nlohmann::json tests = nlohmann::json::array();
   double seconds = 0;
-  for (size_t k = 0; k < submission.grades.size(); ++k) {
-    const Grade& grade = submission.grades[k];
+  for (const Grade& grade : submission.grades) {
     if (grade.evidence) seconds += grade.evidence->seconds;
-    tests.push_back({{"name", assignment.tasks[k].exercise.name},
+    tests.push_back({{"name", grade.task->exercise.name},
                      {"score", grade.score},
-                     {"max_score", assignment.tasks[k].points},
+                     {"max_score", grade.task->points},
                      {"status", grade.outcome == "passed" ? "passed" : "failed"},
-                     {"output", feedback_on(assignment.tasks[k], grade)},
+                     {"output", feedback_on(grade)},
                      {"output_format", "text"},
                      {"visibility", visibility}});
   }

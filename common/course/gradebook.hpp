@@ -14,7 +14,6 @@ struct Gradebook {
   std::string text() const;
   std::string csv() const;
   nlohmann::json json() const;
-  Uploads uploads() const;
 
   // Gradescope's results.json.
   nlohmann::json gradescope(const Submission& submission, const std::string& visibility) const;

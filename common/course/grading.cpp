@@ -64,6 +64,7 @@ Grade grade_one(const Submission& submission, const Assigned& task, uint64_t ver
                 Examiner& examiner) {
   const Exercise& exercise = task.exercise;
   Grade grade;
+  grade.task = &task;
   const auto nothing_for = [&](const std::string& outcome, const std::string& why) {
     grade.outcome = outcome;
     grade.losses = {{task.points, outcome, why + "."}};
@@ -99,7 +100,7 @@ std::string set_up_sandbox(Sandbox& sandbox, const std::string& mode, const Assi
   for (const Exercise& exercise : assignment.known) hidden.push_back(exercise.folder);
   hidden.insert(hidden.end(), submitted.begin(), submitted.end());
   std::string reason = sandbox.confine(
-      {project.path_of(driver_target()), project.path_of(simulator_target())}, hidden);
+      {project.path_of(kDriverTarget), project.path_of(simulator_target())}, hidden);
   if (mode == "required" && !reason.empty()) throw Error("nothing was graded, since " + reason);
   return reason;
 }

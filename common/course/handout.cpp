@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "base/error.hpp"
 #include "course/answers.hpp"
 #include "course/fields.hpp"
 #include "course/project.hpp"
 #include "course/source.hpp"
+#include "course/stages.hpp"
 
 namespace ladder::course {
 namespace {
@@ -35,13 +35,6 @@ constexpr const char* kWithheld[] = {"common/reduce/",
 
 constexpr std::string_view kExamples = "notes/examples/";
 
-// A stage, its lesson and its pictures all start with its number. -1 for any other file.
-int stage_number_of(const fs::path& file) {
-  const std::string name = file.filename();
-  const bool numbered = name.find_first_not_of("0123456789") == 2 && name[2] == '_';
-  return numbered ? std::stoi(name) : -1;
-}
-
 // An editor's spare copy may hold anything, and an assignment holds the seed.
 bool is_stray(const fs::path& file, const std::string& contents) {
   const std::string path = file, name = file.filename();
@@ -63,7 +56,7 @@ FileTree project_files(int last_stage) {
     const std::string path = file.lexically_relative(root);
     const auto withholds = [&](const char* start) { return path.starts_with(start); };
     if (!fs::is_regular_file(file) || stage_number_of(file) > last_stage ||
-        std::any_of(std::begin(kWithheld), std::end(kWithheld), withholds)) {
+        std::ranges::any_of(kWithheld, withholds)) {
       return;
     }
     if (std::string contents = read_file(file); !is_stray(path, contents)) {
@@ -167,8 +160,8 @@ that `try` uses; `try --seed N` gives you others too.
 // Would a file put here be taken for part of the project, and so handed out?
 bool among_sources(const fs::path& path) {
   const fs::path root = fs::canonical(Project::get().root()), real = fs::weakly_canonical(path);
-  return std::any_of(std::begin(kHandedOut), std::end(kHandedOut),
-                     [&](const char* top) { return lies_within(real, root / top); });
+  return std::ranges::any_of(kHandedOut,
+                             [&](const char* top) { return lies_within(real, root / top); });
 }
 
 }  // namespace

@@ -4,7 +4,6 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "base/process.hpp"
 #include "base/text.hpp"
 #include "course/config.hpp"
 #include "course/project.hpp"

@@ -34,9 +34,8 @@ std::string gpu_obstacle(const Exercise& exercise) {
 
 GpuResult exercise_on_gpu(const Exercise& exercise, const fs::path& file, const std::string& source,
                           uint64_t seed) {
-  const Sandbox sandbox;
   const Gpu& gpu = local_gpu();
-  const CompiledExercise code(exercise, file, source, sandbox, gpu.machine_code());
+  const CompiledExercise code(exercise, file, source, Sandbox(), gpu.machine_code());
   if (!code.refusals().empty()) {
     throw Error(fmt::format(
         "{} has compute capability {:.1f}, and this code, which is legal for 9.0, does not "
@@ -44,8 +43,7 @@ GpuResult exercise_on_gpu(const Exercise& exercise, const fs::path& file, const 
         gpu.name, gpu.capability / 10.0, code.compiler_said()));
   }
   const std::vector<Trial> trials = trials_of(exercise, seed);
-  GpuResult result{gpu.name, trials.size()};
-  result.why_ptx = gpu.why_ptx();
+  GpuResult result{.device = gpu.name, .cases = trials.size(), .why_ptx = gpu.why_ptx()};
 
   const std::vector<TrialRun> runs = on_gpu(code, trials);
   for (size_t k = 0; k < runs.size(); ++k) {

@@ -3,9 +3,10 @@
 #include <cxxabi.h>
 
 #include <algorithm>
-
 #include <memory>
-#include <sstream>
+
+#include "base/lists.hpp"
+#include "base/text.hpp"
 
 namespace ladder::course {
 namespace {
@@ -46,19 +47,11 @@ constexpr const char* kCallable =
     "sqrt sqrtf pow powf exp expf exp2 exp2f log logf log2 log2f ldexp ldexpf fmin fminf fmax "
     "fmaxf";
 
-std::vector<std::string> words_of(const char* list) {
-  std::vector<std::string> words;
-  std::istringstream stream(list);
-  for (std::string word; stream >> word;) words.push_back(word);
-  return words;
-}
-
 }  // namespace
 
 bool may_include(const Exercise& exercise, const std::string& header) {
-  std::vector<std::string> allowed = words_of(kBasicHeaders);
-  allowed.insert(allowed.end(), exercise.headers.begin(), exercise.headers.end());
-  return std::any_of(allowed.begin(), allowed.end(), [&](const std::string& name) {
+  const std::vector<std::string> allowed = concat(split_words(kBasicHeaders), exercise.headers);
+  return std::ranges::any_of(allowed, [&](const std::string& name) {
     return header == name || (header.starts_with('/') && header.ends_with("/" + name));
   });
 }
@@ -67,8 +60,8 @@ bool may_call(const Exercise& exercise, const std::string& symbol) {
   if (symbol == "cudaMallocHost" || symbol == "cudaHostAlloc" || symbol == "cudaFreeHost") {
     return exercise.pinned;
   }
-  static const std::vector<std::string> callable = words_of(kCallable);
-  return std::any_of(callable.begin(), callable.end(), [&](std::string_view name) {
+  static const std::vector<std::string> callable = split_words(kCallable);
+  return std::ranges::any_of(callable, [&](std::string_view name) {
     return name.ends_with('*') ? symbol.starts_with(name.substr(0, name.size() - 1))
                                : symbol == name;
   });

@@ -8,7 +8,9 @@
 #include <set>
 
 #include "base/error.hpp"
+#include "base/lists.hpp"
 #include "base/process.hpp"
+#include "base/text.hpp"
 #include "course/config.hpp"
 
 namespace ladder::course {
@@ -32,6 +34,32 @@ std::string why_the_build_failed(const fs::path& build) {
   return "the build failed; the compiler's message is above";
 }
 
+// Those that this process has not yet found or made up to date.
+std::vector<std::string> unseen(const std::vector<Target>& targets) {
+  std::vector<std::string> names;
+  // Meson sets the first for tests, once it has built all that they depend on.
+  if (!Project::get().build_dir() || std::getenv("MESON_TEST_ITERATION") != nullptr ||
+      std::getenv("LADDER_BUILT") != nullptr)
+    return names;
+  for (const Target& target : targets) {
+    if (!current_targets.contains(target.built)) names.push_back(target.built);
+  }
+  return names;
+}
+
+Descriptor lock_build(const fs::path& build) {
+  return lock_folder(build, "ladder: waiting for another build in " + shown(build));
+}
+
+// Whether Ninja has nothing to do for them.
+bool are_current(const fs::path& build, const std::vector<std::string>& targets) {
+  const Program dry_run{.argv = concat({Project::get().ninja(), "-n"}, targets),
+                        .directory = build};
+  if (run_program(dry_run).out.find("no work to do") == std::string::npos) return false;
+  current_targets.insert(targets.begin(), targets.end());
+  return true;
+}
+
 }  // namespace
 
 Target stage_target(const std::string& stage) { return {"stages/" + stage, "stages/" + stage}; }
@@ -45,14 +73,6 @@ Target small_simulator_target(const std::string& lean) {
   const bool optimised = !build || fs::exists(*build / "common/sim/libsim_core.a");
   return simulator_target(optimised ? lean : "first_" + lean);
 }
-Target bench_target() { return {"common/harness/bench/bench", "bench"}; }
-Target probe_target() { return {"common/harness/probe", "probe"}; }
-
-Target driver_target() { return {"common/harness/driver", "driver"}; }
-
-Target launcher_target() { return {"common/sim/kernel_launcher", "kernel_launcher"}; }
-Target calibrate_target() { return {"common/harness/card/calibrate", "calibrate"}; }
-Target stopwatch_target() { return {"common/harness/card/libstopwatch.so", "libstopwatch.so"}; }
 
 const Project& Project::get() {
   static const Project project;
@@ -76,51 +96,26 @@ fs::path Project::ninja() const {
   return access(pinned.c_str(), X_OK) == 0 ? pinned : "ninja";
 }
 
-std::vector<std::string> Project::unseen(const std::vector<Target>& targets) const {
-  std::vector<std::string> names;
-  // Meson sets the first for tests, once it has built all that they depend on.
-  if (!build_dir_ || std::getenv("MESON_TEST_ITERATION") != nullptr ||
-      std::getenv("LADDER_BUILT") != nullptr)
-    return names;
-  for (const Target& target : targets) {
-    if (!current_targets.contains(target.built)) names.push_back(target.built);
-  }
-  return names;
-}
-
-bool Project::are_current(const std::vector<std::string>& targets) const {
-  Program dry_run{.argv = {ninja(), "-n"}, .directory = build_dir_.value_or("")};
-  dry_run.argv.insert(dry_run.argv.end(), targets.begin(), targets.end());
-  if (run_program(dry_run).out.find("no work to do") == std::string::npos) return false;
-  current_targets.insert(targets.begin(), targets.end());
-  return true;
-}
-
 bool Project::has_built(const std::vector<Target>& targets) const {
   const std::lock_guard one_thread(building);
   const std::vector<std::string> names = unseen(targets);
   if (names.empty()) return true;
-  const Descriptor lock = lock_build();
-  return are_current(names);
-}
-
-Descriptor Project::lock_build() const {
-  return lock_folder(programs_, "ladder: waiting for another build in " + shown(programs_));
+  const Descriptor lock = lock_build(programs_);
+  return are_current(programs_, names);
 }
 
 void Project::build(const std::vector<Target>& targets, bool quiet) const {
   const std::lock_guard one_thread(building);
   const std::vector<std::string> names = unseen(targets);
   if (names.empty()) return;
-  const Descriptor lock = lock_build();
-  if (are_current(names)) return;
+  const Descriptor lock = lock_build(programs_);
+  if (are_current(programs_, names)) return;
 
-  Program build{.argv = {ninja()},
+  Program build{.argv = concat({ninja()}, names),
                 .directory = programs_,
                 .out = quiet ? Stream::kCapture : Stream::kToStderr,
                 .err = Stream::kInherit,
                 .activity = quiet ? "building" : ""};
-  build.argv.insert(build.argv.end(), names.begin(), names.end());
   try {
     if (const Finished finished = run_program(build); !finished.ok()) {
       fmt::print(stderr, "{}", finished.out);
@@ -148,6 +143,10 @@ fs::path Project::nvcc() const {
   throw Error("nvcc is not on PATH. This needs CUDA " LADDER_CUDA_MAJOR "'s compiler");
 }
 
-std::string Project::command() const { return build_dir_ ? "./ladder" : "ladder"; }
+std::string Project::command(const std::vector<std::string>& words) const {
+  std::string text = build_dir_ ? "./ladder" : "ladder";
+  for (const std::string& word : words) text += " " + shell_word(word);
+  return text;
+}
 
 }  // namespace ladder::course

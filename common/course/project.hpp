@@ -22,12 +22,13 @@ Target simulator_target(const std::string& lean = "");
 // Of those two, the one for a small case. Until the optimised ones are built, it is a slower one
 // that is ready much sooner.
 Target small_simulator_target(const std::string& lean);
-Target bench_target();
-Target probe_target();
-Target driver_target();
-Target launcher_target();
-Target calibrate_target();
-Target stopwatch_target();
+
+inline const Target kBenchTarget{"common/harness/bench/bench", "bench"};
+inline const Target kProbeTarget{"common/harness/probe", "probe"};
+inline const Target kDriverTarget{"common/harness/driver", "driver"};
+inline const Target kLauncherTarget{"common/sim/kernel_launcher", "kernel_launcher"};
+inline const Target kCalibrateTarget{"common/harness/card/calibrate", "calibrate"};
+inline const Target kStopwatchTarget{"common/harness/card/libstopwatch.so", "libstopwatch.so"};
 
 class Project {
  public:
@@ -58,17 +59,11 @@ class Project {
   // The compiler that the simulator was built for. Throws Error if there is none.
   fs::path nvcc() const;
 
-  // What the user types to run this command: "./ladder" or "ladder".
-  std::string command() const;
+  // What the user types to run this command: "./ladder" or "ladder", and then these words.
+  std::string command(const std::vector<std::string>& words = {}) const;
 
  private:
   Project();
-
-  // Those that this process has not yet found or made up to date.
-  std::vector<std::string> unseen(const std::vector<Target>& targets) const;
-  Descriptor lock_build() const;
-  // Whether Ninja has nothing to do for them.
-  bool are_current(const std::vector<std::string>& targets) const;
 
   fs::path root_;
   std::optional<fs::path> build_dir_;

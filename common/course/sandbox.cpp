@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/lists.hpp"
 #include "course/project.hpp"
 
 namespace ladder::course {
@@ -19,13 +20,13 @@ constexpr const char* kPassedVariables[] = {"PATH", "LD_LIBRARY_PATH", "NVCC_CCB
 std::vector<fs::path> toolchain_paths() {
   std::vector<fs::path> paths = {
       "/usr", "/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache"};
-  const char* home = std::getenv("HOME");
+  const fs::path home = env_variable("HOME", "/");
   for (const fs::path& tool : {Project::get().nvcc(), find_on_path("g++")}) {
     if (tool.empty()) continue;
     const fs::path prefix = fs::canonical(tool).parent_path().parent_path();
     for (const fs::path& path : {prefix, tool.parent_path()}) {
       const auto covers = [&](const fs::path& seen) { return lies_within(path, seen); };
-      const bool holds_home = lies_within(home != nullptr ? home : "/", path);  // As for ~/bin/g++.
+      const bool holds_home = lies_within(home, path);  // As for ~/bin/g++.
       if (!holds_home && std::none_of(paths.begin(), paths.end(), covers)) paths.push_back(path);
     }
   }
@@ -78,8 +79,7 @@ Program Sandbox::wrap(Program program, const fs::path& scratch, uint64_t least_m
   program.env["TMPDIR"] = scratch;
   std::vector<std::string> words;
   if (!bubblewrap_.empty()) {
-    words = {"env", "-i"};
-    words.insert(words.end(), bubblewrap_.begin(), bubblewrap_.end());
+    words = concat({"env", "-i"}, bubblewrap_);
     words.insert(words.end(), {"--bind", scratch, scratch, "--chdir", scratch});
     for (const std::string& mount : read_only_) words.insert(words.end(), {"--remount-ro", mount});
     for (const char* name : kPassedVariables) {
@@ -95,7 +95,7 @@ Program Sandbox::wrap(Program program, const fs::path& scratch, uint64_t least_m
       std::min<uint64_t>(std::max(caps_.memory_mib, least_mib) << 20, ours.rlim_max);
   words.insert(words.end(), {"prlimit", fmt::format("--as={}", bytes),
                              fmt::format("--fsize={}", kLargestFileMib << 20), "--core=0", "--"});
-  program.argv.insert(program.argv.begin(), words.begin(), words.end());
+  program.argv = concat(words, program.argv);
   return program;
 }
 

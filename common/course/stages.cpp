@@ -32,8 +32,8 @@ std::vector<StageInfo> read_stages() {
   std::vector<StageInfo> stages;
   for (const auto& entry : fs::directory_iterator(folder)) {
     const std::string name = entry.path().stem();
-    const bool numbered = name.size() > 3 && all_digits(name.substr(0, 2)) && name[2] == '_';
-    if (entry.path().extension() != ".cu" || !numbered) continue;
+    const int number = stage_number_of(entry.path());
+    if (entry.path().extension() != ".cu" || number < 0) continue;
     if (built.find("'" + name + "'") == built.npos) continue;  // Someone's spare copy.
     const std::string source = read_file(entry.path());
     const auto has = [&](const std::string& text) { return source.find(text) != source.npos; };
@@ -41,7 +41,7 @@ std::vector<StageInfo> read_stages() {
     for (const JobFacts& each : kJobs) job = has(fmt::format(".{} = ", each.name)) ? &each : job;
     const std::string size = text_field(source, "size");
     stages.push_back({.name = name,
-                      .number = std::stoi(name),
+                      .number = number,
                       .job = job->name,
                       .idea = text_field(source, "idea"),
                       .from = text_field(source, "from"),
@@ -104,8 +104,10 @@ const StageInfo& find_stage(const std::string& word) {
                           all_stages().back().number));
 }
 
-const StageInfo* stage_before(const StageInfo& stage) {
-  return &stage == &all_stages().front() ? nullptr : &stage - 1;
+int stage_number_of(const fs::path& file) {
+  const std::string name = file.filename();
+  const bool numbered = name.find_first_not_of("0123456789") == 2 && name[2] == '_';
+  return numbered ? std::stoi(name) : -1;
 }
 
 const StageInfo* stage_after(const StageInfo& stage) {
@@ -113,11 +115,11 @@ const StageInfo* stage_after(const StageInfo& stage) {
 }
 
 const StageInfo* baseline_of(const StageInfo& stage) {
-  const StageInfo* before = stage_before(stage);
-  while (before != nullptr && (!before->bug.empty() || before->job != stage.job)) {
-    before = stage_before(*before);
+  const StageInfo* baseline = nullptr;
+  for (const StageInfo& other : all_stages()) {
+    if (&other < &stage && other.bug.empty() && other.job == stage.job) baseline = &other;
   }
-  return before;
+  return baseline;
 }
 
 }  // namespace ladder::course

@@ -38,8 +38,10 @@ const StageInfo& find_stage(const std::string& word);
 // " Did you mean 07_sequential_tree?", or nothing.
 std::string stage_suggestion(const std::string& word);
 
-// Null at the ends of the ladder.
-const StageInfo* stage_before(const StageInfo& stage);
+// A stage, its lesson and its pictures all start with its number. -1 for any other file.
+int stage_number_of(const fs::path& file);
+
+// Null for the last.
 const StageInfo* stage_after(const StageInfo& stage);
 
 // What a stage is measured against: the last before it that does its job and is not a bug stage.

@@ -25,6 +25,7 @@ struct Remark {
 };
 
 struct Grade : Mark {
+  const Assigned* task = nullptr;
   std::string outcome;  // "passed", "missing", "unchanged", or the first error's kind.
   std::string file;     // The candidate that was taken.
   std::string choice;   // Why, if there were others.

@@ -25,15 +25,12 @@ constexpr size_t kLargeRow = 32;
 constexpr size_t kMostRunaways = 2;  // Cases that reach a limit, after which no more are run.
 
 // What one case showed.
-struct Assessment {
-  bool right = true, clean = true, within_budget = true, unmodelled = false;
-  bool ran = false, answered = false, from_input = false, timed_out = false;
+struct Assessment : Verdict {
+  bool ran = false, answered = false, from_input = false;
   std::vector<Finding> findings;
   std::vector<Reading> readings;
   std::string sample, printed;
   std::optional<size_t> wrong_output;
-
-  bool passed() const { return right && clean && within_budget; }
 };
 
 // Short, and safe to show on a terminal.
@@ -98,7 +95,12 @@ bool prints_what_it_fetched(const Exercise& exercise, const TrialRun& result) {
 
 Assessment assess(const Exercise& exercise, const Trial& trial, const TrialRun& result) {
   const Simulated& run = result.run;
-  Assessment seen{.clean = first_error(run.findings) == nullptr, .findings = run.findings};
+  Assessment seen{Verdict{.right = true,
+                          .clean = first_error(run.findings) == nullptr,
+                          .within_budget = true,
+                          .unmodelled = !run.stopped.empty() && !run.process.timed_out,
+                          .timed_out = run.process.timed_out}};
+  seen.findings = run.findings;
   seen.printed = excerpt(run.process.out + run.process.err);
   if (trial.n() > 0 && result.inputs.size() <= kLongestSample) {
     const auto other = result.inputs.begin() + trial.n();
@@ -107,13 +109,11 @@ Assessment assess(const Exercise& exercise, const Trial& trial, const TrialRun& 
       seen.sample += fmt::format("; other: {:g}", fmt::join(other, result.inputs.end(), " "));
   }
 
-  seen.unmodelled = !run.stopped.empty() && !run.process.timed_out;
   const std::optional<Finding> wrong =
       seen.unmodelled ? Finding{"unmodelled", run.stopped} : result_finding(exercise, result);
   const uint64_t elements =
       elements_expected(trial, result, !wrong && std::ranges::none_of(run.findings, is_race));
   seen.ran = true;
-  seen.timed_out = run.process.timed_out;
   seen.answered = run.process.ok() && result.got.size() == result.want.size();
   seen.from_input =
       run.counts.global_bytes_read > 0 && run.carried.value_or(Counts{}).bytes_to_host >= elements;
@@ -193,7 +193,7 @@ void add_survey(const CompiledExercise& code, const Judging& judging,
     CaseResult result{.what = describe_trial(code.exercise(), trials[k]),
                       .large = trials[k].n() > 0 &&
                                trials[k].shape.cols >= std::min(kLargeRow, code.exercise().cols),
-                      .right = seen.ran && seen.right,
+                      .right = seen.right,
                       .error = seen.ran ? "" : "limit"};
     for (const Finding& finding : seen.findings) {
       if (!finding.is_error) continue;
@@ -256,10 +256,10 @@ std::optional<Finding> result_finding(const Exercise& exercise, const TrialRun& 
 Judgement judge_compiled(const CompiledExercise& code, const Judging& judging) {
   const Exercise& exercise = code.exercise();
   const std::vector<Trial> trials = chosen_trials(exercise, judging);
-  Judgement judgement{.cases = trials.size(),
-                      .findings = code.refusals(),
-                      .compiler_said = excerpt(code.compiler_said()),
-                      .timed_out = code.compiler_was_stopped()};
+  Judgement judgement{Verdict{.timed_out = code.compiler_was_stopped()}};
+  judgement.cases = trials.size();
+  judgement.findings = code.refusals();
+  judgement.compiler_said = excerpt(code.compiler_said());
   if (!judgement.findings.empty()) return judgement;
 
   // Cases start in order, so all before a wrong one have run. Those after it cannot matter.
@@ -276,6 +276,7 @@ Judgement judge_compiled(const CompiledExercise& code, const Judging& judging) {
   judgement.right = judgement.clean = judgement.within_budget = true;
   for (size_t k = 0; k < trials.size() && judgement.right; ++k) {
     const Assessment& seen = all[k];
+    if (!seen.ran) continue;
     judgement.right = seen.right;
     judgement.clean &= seen.right && seen.clean;
     judgement.within_budget &= seen.right && seen.within_budget;

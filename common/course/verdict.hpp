@@ -33,12 +33,18 @@ struct Survey {
   bool from_input = false;        // The device made its answer of the input's elements.
 };
 
-struct Judgement {
-  // The three parts of a grade. The last two hold only with the first: an empty kernel has no race.
-  bool right = false;
-  bool clean = false;
-  bool within_budget = false;
+// On one case, or on all.
+struct Verdict {
+  // The three parts of a grade. Over all cases, the last two hold only with the first: an empty
+  // kernel has no race.
+  bool right = false, clean = false, within_budget = false;
+  bool unmodelled = false;  // The simulator could not go on, so this is no verdict.
+  bool timed_out = false;   // By the clock, so another run may do better.
 
+  bool passed() const { return right && clean && within_budget; }
+};
+
+struct Judgement : Verdict {
   size_t cases = 0;
   std::optional<Trial> failed;           // The smallest case that fails.
   std::vector<Finding> findings;         // That case's, or else any warnings.
@@ -49,13 +55,9 @@ struct Judgement {
   std::vector<std::string> explanation;  // Of that output, once explain_failure() has run.
   std::string compiler_said;
   std::vector<Reading> readings;  // Of the last measured case up to that one.
-  bool unmodelled = false;        // The simulator could not go on, so this is no verdict.
-  bool timed_out = false;         // By the clock, so another run may do better.
   Survey survey;
-  std::vector<std::pair<Trial, Finding>>
-      also;  // With a survey: errors of other kinds, on other cases.
-
-  bool passed() const { return right && clean && within_budget; }
+  // With a survey: errors of other kinds, on other cases.
+  std::vector<std::pair<Trial, Finding>> also;
 };
 
 // All of the exercise's cases, or the one asked for. Throws Error if there is no such case.

@@ -11,6 +11,9 @@
 #include "course/source.hpp"
 
 namespace ladder::course {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Standing, digest, passed, hints)
+
 namespace {
 
 fs::path progress_file() { return require_workspace() / ".ladder/progress.json"; }
@@ -48,12 +51,7 @@ std::optional<Progress> parse_progress() {
       throw Error(fmt::format("{} has format {}, from a newer version than this, which reads {}",
                               shown(progress_file()), version, kCourseFormat));
     }
-    Progress progress;
-    const nlohmann::json& entries = document.at("exercises");
-    for (auto entry = entries.begin(); entry != entries.end(); ++entry) {
-      progress[entry.key()] = {entry->at("digest"), entry->at("passed"), entry->at("hints")};
-    }
-    return progress;
+    return document.at("exercises").get<Progress>();
   } catch (const nlohmann::json::exception&) {
     return std::nullopt;
   }
@@ -62,9 +60,8 @@ std::optional<Progress> parse_progress() {
 }  // namespace
 
 std::optional<fs::path> workspace() {
-  if (const char* chosen = std::getenv("LADDER_WORKSPACE"); chosen != nullptr && *chosen != '\0') {
-    return fs::absolute(chosen);
-  }
+  const fs::path chosen = env_variable("LADDER_WORKSPACE");
+  if (!chosen.empty()) return fs::absolute(chosen);
   if (Project::get().build_dir()) return Project::get().root();
   return std::nullopt;
 }
@@ -106,11 +103,7 @@ void update_progress(const Exercise& exercise, const std::function<void(Standing
   Progress progress = stored.value_or(Progress{});
   change(progress[exercise.name]);
 
-  nlohmann::json document = {{"version", kCourseFormat}};
-  for (const auto& [name, standing] : progress) {
-    document["exercises"][name] = {
-        {"digest", standing.digest}, {"passed", standing.passed}, {"hints", standing.hints}};
-  }
+  const nlohmann::json document = {{"version", kCourseFormat}, {"exercises", progress}};
   write_file(progress_file(), document.dump(2) + '\n');
 }
 

@@ -36,11 +36,10 @@ TEST_P(EachExercise, FailsAsHandedOutForItsStatedReason) {
 
 TEST_P(EachExercise, HasASolutionThatPassesWithNoWarningEvenOfExplain) {
   using namespace ladder::course;
-  const Sandbox sandbox;
   Judging judging;
   judging.simulator.explain();
   const CompiledExercise code(exercise, source_root() / exercise.solution(),
-                              solution_of(exercise.name), sandbox);
+                              solution_of(exercise.name));
   const nlohmann::json verdict = judgement_json(exercise, judge_compiled(code, judging));
   EXPECT_PASSES(verdict);
   EXPECT_EQ(verdict["findings"].size(), 0U) << verdict["findings"];

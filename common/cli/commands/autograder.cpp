@@ -27,7 +27,7 @@ int write_autograder(const Arguments& arguments) {
 Command autograder_command() {
   return {"autograder",
           "Write the zip from which Gradescope builds an autograder",
-          {{"ZIP", "ZIP", "The file to write (default: autograder.zip)"},
+          {{"ZIP", "", "The file to write (default: autograder.zip)"},
            assignment_option(),
            visibility_option(),
            json_option()},

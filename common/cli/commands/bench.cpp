@@ -106,7 +106,7 @@ int measure(const Arguments& arguments) {
     program.argv.push_back("--bins=" + bins);
   program.argv.push_back("--benchmark_out=" + results.string());
   program.argv.insert(program.argv.end(), arguments.passed_on.begin(), arguments.passed_on.end());
-  program.argv.insert(program.argv.begin(), Project::get().built(bench_target()));
+  program.argv.insert(program.argv.begin(), Project::get().built(kBenchTarget));
 
   const Finished finished = run_program(program);
   if (finished.exit_code > kFoundWrong) throw Error("the benchmark " + describe_end(finished));
@@ -122,8 +122,7 @@ int measure(const Arguments& arguments) {
 }
 
 bool asks_for(const Arguments& arguments, const std::string& suite) {
-  const std::vector<std::string> suites = arguments.all("--suite");
-  return std::count(suites.begin(), suites.end(), suite) > 0 || arguments.has("--" + suite);
+  return std::ranges::count(arguments.all("--suite"), suite) > 0;
 }
 
 // The sizes that were asked for, as a benchmark's name has them.
@@ -196,13 +195,12 @@ int bench(const Arguments& arguments) {
 Command bench_command() {
   std::vector<Option> options = bench_options();
   options[0].choices = {"ladder", "sweep", "crossover", "header", "summit"};
-  options.insert(options.end(), {{.name = "STAGE",
-                                  .value = "STAGE",
-                                  .help = "Only these, each with the stage before it",
-                                  .repeats = true},
-                                 {"--sweep", "", "The same as --suite sweep"},
-                                 {"--out", "FILE", "Save Google Benchmark's JSON"},
-                                 json_option()});
+  options.insert(
+      options.end(),
+      {{.name = "STAGE", .help = "Only these, each with the stage before it", .repeats = true},
+       {"--sweep", "", "The same as --suite sweep"},
+       {"--out", "FILE", "Save Google Benchmark's JSON"},
+       json_option()});
   return {"bench",
           "Time the stages beside CUB and the hardware's limit",
           options,

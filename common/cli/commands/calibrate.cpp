@@ -10,7 +10,7 @@ int calibrate(const Arguments& arguments) {
   if (arguments.has("--out")) require_writable(arguments.text("--out"));
   if (!local_gpu().usable())
     throw Error("measuring a card needs one (" + local_gpu().absence + ")");
-  const Finished finished = run_program({.argv = {Project::get().built(calibrate_target())},
+  const Finished finished = run_program({.argv = {Project::get().built(kCalibrateTarget)},
                                          .err = Stream::kInherit,
                                          .activity = "measuring"});
   if (!finished.ok()) throw Error("the microbenchmarks " + describe_end(finished));

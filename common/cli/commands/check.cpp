@@ -24,8 +24,7 @@ void print_outcome(const SubjectRun& run, bool explains) {
         "run's output is not shown.\n");
   }
   if (!run.outcome.empty()) fmt::print("{}\n", run.outcome);
-  const size_t errors = std::count_if(run.findings.begin(), run.findings.end(),
-                                      [](const Finding& finding) { return finding.is_error; });
+  const size_t errors = std::ranges::count_if(run.findings, &Finding::is_error);
   const std::string found = fmt::format("{}, {}", counted(errors, "error"),
                                         counted(run.findings.size() - errors, "warning"));
   fmt::print("{}; the program {}.\n",
@@ -36,14 +35,12 @@ void print_outcome(const SubjectRun& run, bool explains) {
 }
 
 void print_explain_step(const Arguments& arguments) {
-  std::string again = Project::get().command() + " explain";
-  for (const std::string& word : arguments.all("WHAT")) again += " " + shell_word(word);
   std::vector<Option> options = with_subject_options({});
   std::erase_if(options, [](const Option& option) { return option.name == "WHAT"; });
-  for (const std::string& word : arguments.words_for(options)) again += " " + shell_word(word);
-  if (!arguments.passed_on.empty()) again += " --";
-  for (const std::string& word : arguments.passed_on) again += " " + shell_word(word);
-  fmt::print("If the answer is wrong all the same: {}\n", one_line(again));
+  std::vector<std::string> words = concat({"explain"}, arguments.all("WHAT"));
+  words = concat(words, arguments.words_for(options));
+  if (!arguments.passed_on.empty()) words = concat(words, concat({"--"}, arguments.passed_on));
+  fmt::print("If the answer is wrong all the same: {}\n", one_line(Project::get().command(words)));
 }
 
 int check(const Arguments& arguments) { return check_subject(arguments, sim_settings(arguments)); }

@@ -1,6 +1,5 @@
 // A bare `ladder`: every stage, one table.
 #include "cli/shared.hpp"
-#include "course/run/gpu.hpp"
 #include "course/run/ladder_run.hpp"
 #include "report/profile_text.hpp"
 
@@ -35,11 +34,13 @@ std::vector<std::string> captions(const Runs& runs) {
   return lines;
 }
 
-// By stage: "latency, about 123 µs". `refresh` keeps the record, since profiles take a minute.
-std::map<std::string, std::string> recorded_bounds() {
+using Bounds = std::map<std::string, std::string>;  // By stage: "latency, about 123 µs".
+
+// `refresh` keeps the record, since profiles take a minute.
+Bounds recorded_bounds() {
   const auto record =
       nlohmann::json::parse(read_file(Project::get().root() / "notes/results/bounds.json"));
-  std::map<std::string, std::string> bounds;
+  Bounds bounds;
   for (const auto& [name, entry] : record.items()) {
     bounds[name] = fmt::format("{}, {}", entry.at("bound").get<std::string>(),
                                estimate_text(entry.at("microseconds")));
@@ -48,32 +49,21 @@ std::map<std::string, std::string> recorded_bounds() {
 }
 
 // The table, a row at a time: its columns are as wide as any stage could need.
-class LadderTable {
- public:
-  explicit LadderTable(bool timed) : timed_(timed) {
-    if (!timed) bounds_ = recorded_bounds();
-  }
-
-  void print_row(const StageInfo& stage, const Runs& runs) {
-    const StageRun& run = runs.at(stage.name);
-    const std::string figure = run.result.timing ? time_text(*run.result.timing)
-                               : timed_          ? "simulated; " + what_fell(stage, runs)
-                                                 : what_fell(stage, runs);
-    Table table({"stage", "verdict", "idea", timed_ ? "" : "bound by",
-                 timed_ ? "        time" : "what fell, or what was found"});
-    table.add({stage.name, run.verdict(), stage.idea, bounds_[stage.name], figure});
-    for (const StageInfo& other : all_stages())
-      table.add({other.name, "fails as intended", other.idea, bounds_[other.name]});
-    const std::vector<std::string> lines = split_lines(table.text());
-    if (&stage == &all_stages().front()) fmt::print("{}\n", lines[0]);
-    fmt::print("{}\n", lines[1]);
-    std::fflush(stdout);
-  }
-
- private:
-  bool timed_;
-  std::map<std::string, std::string> bounds_;
-};
+void print_row(const StageInfo& stage, const Runs& runs, bool timed, Bounds& bounds) {
+  const StageRun& run = runs.at(stage.name);
+  const std::string figure = run.result.timing ? time_text(*run.result.timing)
+                             : timed           ? "simulated; " + what_fell(stage, runs)
+                                               : what_fell(stage, runs);
+  Table table({"stage", "verdict", "idea", timed ? "" : "bound by",
+               timed ? "        time" : "what fell, or what was found"});
+  table.add({stage.name, run.verdict(), stage.idea, bounds[stage.name], figure});
+  for (const StageInfo& other : all_stages())
+    table.add({other.name, "fails as intended", other.idea, bounds[other.name]});
+  const std::vector<std::string> lines = split_lines(table.text());
+  if (&stage == &all_stages().front()) fmt::print("{}\n", lines[0]);
+  fmt::print("{}\n", lines[1]);
+  std::fflush(stdout);
+}
 
 void print_footnotes(const Runs& runs, const std::string& on, bool timed) {
   fmt::print("\n");
@@ -97,12 +87,12 @@ int climb(const Arguments& arguments) {
   for (const StageInfo& stage : all_stages()) stages.push_back(&stage);
   const std::string on = arguments.text("--on");
   const bool timed = !place(*stages.front(), on).simulated;
-  LadderTable table(timed);
-  const OnVerdict print_row = [&](const StageInfo& stage, const Runs& so_far) {
-    table.print_row(stage, so_far);
+  Bounds bounds = timed ? Bounds{} : recorded_bounds();
+  const OnVerdict on_verdict = [&](const StageInfo& stage, const Runs& so_far) {
+    print_row(stage, so_far, timed, bounds);
   };
   const Runs runs = run_stages(stages, on, sim_settings(arguments),
-                               arguments.has("--json") ? nullptr : print_row);
+                               arguments.has("--json") ? nullptr : on_verdict);
 
   auto documents = nlohmann::json::array();
   bool all_well = true;

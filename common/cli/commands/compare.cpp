@@ -17,23 +17,18 @@ std::vector<Option> chart_options() {
 int compare(const Arguments& arguments) {
   std::vector<std::string> words = arguments.words_for(chart_options());
   words.emplace_back("--");
-  for (const char* run : {"A", "B"}) {
-    if (arguments.has(run)) words.push_back(arguments.text(run));
-  }
-  return run_python("docs.compare", words);
+  return run_python("docs.compare", concat(words, concat(arguments.all("A"), arguments.all("B"))));
 }
 
 }  // namespace
 
 Command compare_command() {
-  std::vector<Option> options = chart_options();
-  options.insert(options.end(),
-                 {{"A", "A", "JSON from `bench --out` (default: the recorded H100 run)"},
-                  {"B", "B", "What to hold it against (default: the recorded H100 run)"}});
   return {
       "compare",
       "Tabulate and chart one benchmark run, or two side by side",
-      options,
+      concat(chart_options(),
+             {{"A", "", "JSON from `bench --out` (default: the recorded H100 run)"},
+              {"B", "", "What to hold it against (default: the recorded H100 run)"}}),
       {"compare", "compare mine.json", "compare after.json before.json --out charts --format png"},
       compare};
 }

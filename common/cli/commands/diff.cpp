@@ -29,9 +29,7 @@ int show_diff(const Arguments& arguments, const char* kind, const Side& from, co
                             to.label, "--", from.file, to.file}});
   if (finished.exit_code > 1) throw Error(finished.err);
   if (arguments.has("--json")) {
-    print_json({{kind, to.name},
-                {"from", from.name.empty() ? nlohmann::json() : nlohmann::json(from.name)},
-                {"diff", finished.out}});
+    print_json({{kind, to.name}, {"from", or_null(from.name)}, {"diff", finished.out}});
     return kAllWell;
   }
   for (const std::string& line : split_lines(finished.out)) fmt::print("{}\n", coloured(line));
@@ -62,16 +60,14 @@ int diff(const Arguments& arguments) {
 }  // namespace
 
 Command diff_command() {
-  return {"diff",
-          "Show what a stage changes, or what you have changed in an exercise",
-          {{.name = "STAGE",
-            .value = "STAGE",
-            .help = "A stage, by number or name; or an exercise",
-            .required = true},
-           {"TO", "TO", "A second stage, to set against the first"},
-           json_option()},
-          {"diff 7", "diff padded_block", "diff 3 7", "diff block_tree"},
-          diff};
+  return {
+      "diff",
+      "Show what a stage changes, or what you have changed in an exercise",
+      {{.name = "STAGE", .help = "A stage, by number or name; or an exercise", .required = true},
+       {"TO", "", "A second stage, to set against the first"},
+       json_option()},
+      {"diff 7", "diff padded_block", "diff 3 7", "diff block_tree"},
+      diff};
 }
 
 }  // namespace ladder::cli

@@ -19,8 +19,7 @@ std::string version_of(const Tool& tool) {
   try {
     const Finished finished = run_program({.argv = tool.ask, .max_seconds = 30});
     if (!finished.ok()) return "";
-    std::istringstream words(finished.out);
-    for (std::string word; words >> word;) {
+    for (std::string word : split_words(finished.out)) {
       word = word.substr(0, word.find_first_not_of("0123456789."));
       if (word.ends_with('.')) word.pop_back();
       if (word.find('.') != word.npos && word[0] != '.') return word;
@@ -81,7 +80,7 @@ int doctor(const Arguments& arguments) {
   Table table({"tool", "version", "for", ""});
   for (const Tool& tool : tools()) {
     const std::string version = version_of(tool);
-    versions[tool.name] = version.empty() ? nlohmann::json() : nlohmann::json(version);
+    versions[tool.name] = or_null(version);
     table.add({tool.name, version.empty() ? paint(Colour::kYellow, "missing") : version,
                tool.needed_for, version.empty() ? tool.mend : ""});
   }

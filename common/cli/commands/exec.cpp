@@ -9,8 +9,7 @@ namespace ladder::cli {
 namespace {
 
 int execute(const Arguments& arguments) {
-  std::vector<std::string> words = arguments.all("COMMAND");
-  words.insert(words.end(), arguments.passed_on.begin(), arguments.passed_on.end());
+  std::vector<std::string> words = concat(arguments.all("COMMAND"), arguments.passed_on);
   if (words.empty()) throw Error("COMMAND is required");
   std::vector<char*> argv(words.size() + 1);
   for (size_t k = 0; k < words.size(); ++k) argv[k] = words[k].data();
@@ -23,7 +22,7 @@ int execute(const Arguments& arguments) {
 Command exec_command() {
   return {"exec",
           "Run any program with the tools on PATH: nvcc, Meson, Ninja and the rest",
-          {{.name = "COMMAND", .value = "COMMAND", .help = "And its words", .repeats = true}},
+          {{.name = "COMMAND", .help = "And its words", .repeats = true}},
           {"exec nvcc --version", "exec bash"},
           execute,
           true};

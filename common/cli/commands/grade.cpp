@@ -91,7 +91,7 @@ int grade(const Arguments& arguments) {
   }
   for (const fs::path& file : results) require_writable(file);
 
-  Project::get().build({driver_target(), simulator_target()});
+  Project::get().build({kDriverTarget, simulator_target()});
   Sandbox sandbox(assignment.caps);
   const Gradebook book{
       assignment, cohort,
@@ -108,7 +108,7 @@ int grade(const Arguments& arguments) {
     write_file(results[k], json_text(book.gradescope(cohort.submissions[k], visibility)));
   }
   if (arguments.has("--import") || arguments.has("--feedback")) {
-    const Uploads uploads = book.uploads();
+    const Uploads uploads = cohort.uploads(assignment);
     if (arguments.has("--import")) write_file(arguments.text("--import"), uploads.import_csv);
     if (arguments.has("--feedback")) write_file(arguments.text("--feedback"), uploads.feedback_zip);
   }
@@ -122,7 +122,6 @@ Command grade_command() {
       "grade",
       "Grade submissions against this copy's exercises",
       {{.name = "DIR",
-        .value = "DIR",
         .help = "A Canvas or Moodle download, zipped or not; or a folder or a zip for each student",
         .repeats = true,
         .required = true},

@@ -25,7 +25,7 @@ int hand_out(const Arguments& arguments) {
 Command handout_command() {
   return {"handout",
           "Write a student's copy of the project, with no answers in it",
-          {{.name = "DIR", .value = "DIR", .help = "A new or empty folder", .required = true},
+          {{.name = "DIR", .help = "A new or empty folder", .required = true},
            assignment_option(),
            json_option()},
           {"handout ../student", "handout ../week1 --assignment notes/assignments/one_class.json"},

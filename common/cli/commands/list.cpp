@@ -12,10 +12,10 @@ int list(const Arguments& arguments) {
     stages.push_back(
         {{"name", stage.name},
          {"job", stage.job},
-         {"bug", stage.bug.empty() ? nlohmann::json() : nlohmann::json(stage.bug)},
+         {"bug", or_null(stage.bug)},
          {"idea", stage.idea},
          {"baseline", baseline != nullptr ? nlohmann::json(baseline->name) : nlohmann::json()},
-         {"from", stage.from.empty() ? nlohmann::json() : nlohmann::json(stage.from)},
+         {"from", or_null(stage.from)},
          {"size", stage.size},
          {"clusters", stage.clusters}});
     table.add({stage.name, stage.idea,

@@ -31,13 +31,12 @@ int pack(const Arguments& arguments) {
 }  // namespace
 
 Command pack_command() {
-  return {"pack",
-          "Zip your exercises, to hand in",
-          {{"ZIP", "ZIP", "The file to write (default: handin.zip)"},
-           assignment_option(),
-           json_option()},
-          {"pack", "pack ../week1.zip"},
-          pack};
+  return {
+      "pack",
+      "Zip your exercises, to hand in",
+      {{"ZIP", "", "The file to write (default: handin.zip)"}, assignment_option(), json_option()},
+      {"pack", "pack ../week1.zip"},
+      pack};
 }
 
 }  // namespace ladder::cli

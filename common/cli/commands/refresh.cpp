@@ -24,13 +24,14 @@ bool refresh_exercises(bool check) {
 
 int refresh(const Arguments& arguments) {
   if (!Project::get().build_dir()) throw Error("this refreshes the notes of a source checkout");
-  std::vector<const StageInfo*> stages;
-  for (const StageInfo& stage : all_stages()) stages.push_back(&stage);
-  build_stages(stages, true);
+  std::vector<Target> targets;
+  for (const StageInfo& stage : all_stages())
+    targets = concat(targets, targets_of(stage, true, false));
+  Project::get().build(targets);
   const bool drifted = !arguments.has("PAGE") && refresh_exercises(arguments.has("--check"));
   std::vector<std::string> words = arguments.words_for(refresh_options());
   words.insert(words.end(), {"--nvcc", Project::get().nvcc(), "--"});
-  for (const std::string& page : arguments.all("PAGE")) words.push_back(page);
+  words = concat(words, arguments.all("PAGE"));
   return std::max<int>(run_python("docs.refresh", words), drifted ? kFoundWrong : kAllWell);
 }
 
@@ -38,8 +39,7 @@ int refresh(const Arguments& arguments) {
 
 Command refresh_command() {
   std::vector<Option> options = refresh_options();
-  options.push_back(
-      {.name = "PAGE", .value = "PAGE", .help = "Only these Markdown files", .repeats = true});
+  options.push_back({.name = "PAGE", .help = "Only these Markdown files", .repeats = true});
   return {"refresh",
           "Bring the notes' code, output, figures and pictures up to date",
           options,

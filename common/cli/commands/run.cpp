@@ -23,9 +23,7 @@ void print_next_steps(const StageInfo& stage) {
 
 std::string stage_command(const char* command, const StageInfo& stage,
                           const std::vector<std::string>& words) {
-  std::string text = fmt::format("{} {} {}", Project::get().command(), command, stage.number);
-  for (const std::string& word : words) text += " " + shell_word(word);
-  return text;
+  return Project::get().command(concat({command, std::to_string(stage.number)}, words));
 }
 
 void print_explanation(const StageExplanation& why, const std::vector<std::string>& words) {
@@ -85,16 +83,11 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 Command run_command() {
-  std::vector<Option> options = stage_input_options();
-  options.insert(options.end(), {{.name = "STAGE",
-                                  .value = "STAGE",
-                                  .help = "7, 07, sequential_tree or 07_sequential_tree",
-                                  .required = true},
-                                 device_option(),
-                                 json_option()});
+  const Option stage{
+      .name = "STAGE", .help = "7, 07, sequential_tree or 07_sequential_tree", .required = true};
   return {"run",
           "Run one stage and judge its result",
-          with_sim_options(options),
+          with_sim_options(concat(stage_input_options(), {stage, device_option(), json_option()})),
           {"run 0", "run 7 --n 2^20 --block 128 --on sim",
            "run 14 --input sales.csv --column price", "run 18 --rows 8 --cols 65536"},
           run};

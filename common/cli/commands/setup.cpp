@@ -17,7 +17,6 @@ Command setup_command() {
   return {"setup",
           "Install optional tools ahead of their use; in a checkout, set Meson's options too",
           {{.name = "GROUP",
-            .value = "GROUP",
             .help = "book, charts, pictures, disassembler, sanitizer or profiler",
             .repeats = true}},
           {"setup charts disassembler", "setup -- -Dgpu_arch=86"},

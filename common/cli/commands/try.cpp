@@ -24,13 +24,13 @@ struct Practice {
 };
 
 std::string rerun_command(const Practice& practice, const Trial& trial) {
-  std::string words = fmt::format("{} try {} --case {}", Project::get().command(),
-                                  practice.exercise.name, trial.number);
+  std::vector<std::string> words = {"try", practice.exercise.name, "--case",
+                                    std::to_string(trial.number)};
   for (const char* option : {"--seed", "--file", "--assignment"}) {
     if (!practice.arguments.has(option)) continue;
-    words += fmt::format(" {} {}", option, shell_word(practice.arguments.text(option)));
+    words.insert(words.end(), {option, practice.arguments.text(option)});
   }
-  return words;
+  return Project::get().command(words);
 }
 
 void print_after_try(const Practice& practice, const Judgement& judgement) {
@@ -88,8 +88,7 @@ int try_once(const Practice& practice) {
   const Exercise& exercise = practice.exercise;
   const bool as_json = practice.arguments.has("--json");
   const std::string source = read_source(practice.file);
-  const Sandbox sandbox;
-  const CompiledExercise code(exercise, practice.file, source, sandbox);
+  const CompiledExercise code(exercise, practice.file, source);
   Judgement judgement = judge_compiled(code, practice.judging);
   explain_failure(code, judgement);
   if (practice.counts()) record_try(practice, source, judgement.passed());
@@ -154,7 +153,7 @@ int try_exercise(const Arguments& arguments) {
   if (arguments.text("--on") == "gpu" && !gpu_obstacle(exercise).empty()) {
     throw Error(gpu_obstacle(exercise));
   }
-  Project::get().build({driver_target(), simulator_target()});
+  Project::get().build({kDriverTarget, simulator_target()});
   if (arguments.has("--watch")) watch(practice);
   return try_once(practice);
 }

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <set>
-#include <sstream>
 
 #include "base/encoding.hpp"
 #include "base/error.hpp"
@@ -150,11 +149,9 @@ std::string stand_ins(const std::string& linker_said) {
     const std::string name = linker_said.substr(at, linker_said.find('\'', at) - at);
     const bool is_c =
         std::ranges::all_of(name, [](char c) { return std::isalnum(c & 0xff) != 0 || c == '_'; });
-    for (const char* library :
-         {"cublas", "cudnn", "cufft", "curand", "cusolver", "cusparse", "nccl", "nv"}) {
-      if (is_c && name.starts_with(library)) names.insert(name);
-    }
-    if (is_c && name.starts_with("cu") && std::isupper(name[2] & 0xff) != 0) names.insert(name);
+    const bool of_library = is_of_the_toolkit(name) && !name.starts_with("cuda");
+    const bool of_driver = name.starts_with("cu") && std::isupper(name[2] & 0xff) != 0;
+    if (is_c && (of_library || of_driver)) names.insert(name);
   }
   std::string text;
   for (const std::string& name : names) {

@@ -13,7 +13,7 @@ constexpr int kOldestCapability = 75;
 
 Gpu probe() {
   const Finished finished =
-      run_program({.argv = {Project::get().built(probe_target())}, .max_seconds = 60});
+      run_program({.argv = {Project::get().built(kProbeTarget)}, .max_seconds = 60});
   const std::vector<std::string> lines = split_lines(finished.out);
   if (!finished.ok() || lines.size() < 4)
     return {.absence = "no usable GPU: the probe " + describe_end(finished)};

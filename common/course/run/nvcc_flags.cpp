@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <filesystem>
 #include <optional>
-#include <sstream>
 
 #include "base/error.hpp"
+#include "base/lists.hpp"
 #include "base/text.hpp"
 
 namespace ladder::course {
@@ -87,15 +87,13 @@ std::string plain(const std::string& flag, const std::string& value) {
   return value;
 }
 
-// These need a driver. A program that calls one is stopped at that call.
-bool is_of_the_toolkit(const std::string& library) {
-  return std::ranges::any_of(
-      std::initializer_list<std::string_view>{"cuda", "cublas", "cudnn", "cufft", "curand",
-                                              "cusolver", "cusparse", "nccl", "nv"},
-      [&](std::string_view name) { return library.starts_with(name); });
-}
-
 }  // namespace
+
+bool is_of_the_toolkit(std::string_view name) {
+  constexpr const char* kLibraries[] = {"cuda",     "cublas",   "cudnn", "cufft", "curand",
+                                        "cusolver", "cusparse", "nccl",  "nv"};
+  return std::ranges::any_of(kLibraries, [&](const char* each) { return name.starts_with(each); });
+}
 
 int words_in_nvcc_flag(std::string_view word) {
   const auto [flag, value] = match(word);
@@ -124,11 +122,9 @@ NvccFlags sort_nvcc_flags(const std::vector<std::string>& flags) {
       case Flag::kRelocatable:
         sorted.relocatable = value != "false";
         break;
-      case Flag::kHost: {
-        std::istringstream options(replace_all(value, ",", " "));
-        for (std::string option; options >> option;) sorted.to_host.push_back(option);
+      case Flag::kHost:
+        sorted.to_host = concat(sorted.to_host, split_words(replace_all(value, ",", " ")));
         break;
-      }
       case Flag::kFolder:
         sorted.to_host.insert(sorted.to_host.end(), {name, std::filesystem::absolute(value)});
         if (name == "-L")

@@ -7,6 +7,10 @@
 
 namespace ladder::course {
 
+// By the name of a library, or of one of its functions. These need a driver. A program that calls
+// one is stopped at that call.
+bool is_of_the_toolkit(std::string_view name);
+
 // 0 if `word` is no such flag, 2 if the next word is its value, and otherwise 1.
 int words_in_nvcc_flag(std::string_view word);
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "base/error.hpp"
-#include "base/text.hpp"
 #include "course/project.hpp"
 #include "course/run/gpu.hpp"
 #include "course/source.hpp"
@@ -45,7 +44,7 @@ Profiled profile_subject(const SubjectRequest& request, const Profiling& how) {
   if (how.on == "gpu" && !local_gpu().usable())
     throw Error(local_gpu().absence + ". --on sim needs none");
   const Subject subject(request);
-  const bool own = subject.stage() != nullptr || subject.exercise() != nullptr;
+  const bool own = subject.is_ours();
   settings.variables.try_emplace("SMS", fmt::format("{:.0f}", settings.card->sms));
   settings.variables.try_emplace("MAX_MEMORY", std::to_string(uint64_t{8} << 30));
   settings.variables.try_emplace("MAX_INSTRUCTIONS", "1000000000");
@@ -78,8 +77,7 @@ Profiled profile_subject(const SubjectRequest& request, const Profiling& how) {
     result.caveat = "There is no profile: " + problem + ".";
   } else if (in_part) {
     result.caveat = "This is of the launches up to --max-launches, and nothing later was checked.";
-  } else if (!own &&
-             std::any_of(result.profile.launches.begin(), result.profile.launches.end(), sampled)) {
+  } else if (!own && std::ranges::any_of(result.profile.launches, sampled)) {
     result.caveat =
         "Some blocks did not run, so the program's results are wrong from there on, and it was "
         "checked only that far. --sample raises the limit.";

@@ -46,11 +46,8 @@ Simulated simulate(Program program, const SimSettings& settings) {
   const fs::path link = scratch / fs::path(simulator.installed).filename();
   fs::remove(link);
   fs::create_symlink(Project::get().built(simulator), link);
-  std::string libraries = scratch;
-  if (const char* others = std::getenv("LD_LIBRARY_PATH"); others != nullptr && *others != '\0') {
-    libraries += fmt::format(":{}", others);
-  }
-  program.env["LD_LIBRARY_PATH"] = libraries;
+  const std::string others = env_variable("LD_LIBRARY_PATH");
+  program.env["LD_LIBRARY_PATH"] = scratch.string() + (others.empty() ? "" : ":" + others);
   program.env["LADDER_SIM_REPORT"] = report;
   const fs::path profile = scratch / "profile.json";
   fs::remove(profile);  // Of an earlier run in this folder.
@@ -58,10 +55,9 @@ Simulated simulate(Program program, const SimSettings& settings) {
     write_scratch(scratch / "card.json", write_document(*settings.card));
     program.env.insert(
         {{"LADDER_SIM_CARD", scratch / "card.json"}, {"LADDER_SIM_PROFILE", profile}});
-    const char* path = std::getenv("PATH");  // The simulator runs ptxas, which is beside nvcc.
+    // The simulator runs ptxas, which is beside nvcc.
     program.env["PATH"] =
-        fmt::format("{}:{}", fs::canonical(Project::get().nvcc()).parent_path().string(),
-                    path != nullptr ? path : "");
+        fs::canonical(Project::get().nvcc()).parent_path().string() + ":" + env_variable("PATH");
   }
   if (settings.traced) program.env["LADDER_SIM_TRACE"] = trace;
   for (const auto& [name, value] : settings.variables) program.env["LADDER_SIM_" + name] = value;
@@ -82,8 +78,7 @@ Simulated simulate(Program program, const SimSettings& settings) {
   if (process.timed_out) {
     result.stopped = fmt::format(
         "the run did not end within {} s, and was checked for about {}. --timeout gives it longer, "
-        "and "
-        "--max-launches stops it sooner",
+        "and --max-launches stops it sooner",
         settings.max_seconds, launches());
   }
   return result;

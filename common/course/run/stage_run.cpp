@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "course/project.hpp"
 #include "course/run/gpu.hpp"
@@ -46,20 +47,12 @@ std::vector<Target> targets_of(const StageInfo& stage, bool simulator, bool own_
           stage_target(stage.name)};
 }
 
-void build_stages(const std::vector<const StageInfo*>& stages, bool simulator) {
-  std::vector<Target> targets;
-  for (const StageInfo* stage : stages) {
-    for (const Target& target : targets_of(*stage, simulator, false)) targets.push_back(target);
-  }
-  Project::get().build(targets);
-}
-
 StageRun run_stage(const StageInfo& stage, bool simulated, const std::vector<std::string>& words,
                    SimSettings settings) {
-  Program program{.argv = {Project::get().path_of(stage_target(stage.name)), "--json"},
+  const fs::path built = Project::get().path_of(stage_target(stage.name));
+  Program program{.argv = concat({built, "--json"}, words),
                   .reads_stdin = true,
                   .activity = (simulated ? "simulating " : "running ") + stage.name};
-  program.argv.insert(program.argv.end(), words.begin(), words.end());
   settings.is_small = words.empty();
   settings.variables.try_emplace("SMS", kStageSms);
   if (is_about_values(stage.bug) && !settings.explains()) settings.explain();

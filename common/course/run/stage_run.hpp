@@ -21,9 +21,6 @@ Placement place(const StageInfo& stage, const std::string& on);
 // The stage's program, and the simulator if it is needed: for any case, or only for its own.
 std::vector<Target> targets_of(const StageInfo& stage, bool simulator, bool own_case);
 
-// Builds those of each stage, for any case.
-void build_stages(const std::vector<const StageInfo*>& stages, bool simulator);
-
 struct StageRun {
   const StageInfo* stage = nullptr;
   StageResult result;

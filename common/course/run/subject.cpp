@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/flags.hpp"
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "course/run/gpu.hpp"
 #include "course/run/stage_run.hpp"
@@ -44,18 +45,18 @@ const Exercise* exercise_meant(const SubjectRequest& request) {
 
 Subject::Subject(SubjectRequest request) : request_(std::move(request)) {
   const std::string& what = request_.what;
-  const bool are_files = request_.kernel || !request_.more_files.empty();
+  const bool are_files = request_.kernel || request_.files.size() > 1;
   if (!are_files) stage_ = stage_meant(what);
   if (!are_files && stage_ == nullptr) exercise_ = exercise_meant(request_);
   if (exercise_ == nullptr && request_.trial) throw Error("--case is for an exercise");
 
   if (stage_ != nullptr) {
     if (request_.sample == Sample::kLarge) request_.stage_words.emplace_back("--profile");
-    build_stages({stage_}, true);
+    Project::get().build(targets_of(*stage_, true, false));
   } else if (exercise_ != nullptr) {
-    Project::get().build({driver_target(), simulator_target()});
+    Project::get().build({kDriverTarget, simulator_target()});
     const fs::path file = working_copy(*exercise_);
-    compiled_ = std::make_unique<CompiledExercise>(*exercise_, file, read_source(file), sandbox_);
+    compiled_.emplace(*exercise_, file, read_source(file));
     if (!compiled_->refusals().empty()) {
       fmt::print(stderr, "{}{}", compiled_->compiler_said(),
                  without_colour(findings_text(compiled_->refusals())));
@@ -69,8 +70,7 @@ Subject::Subject(SubjectRequest request) : request_(std::move(request)) {
 }
 
 Compiled Subject::compile_files(const CompileOptions& options, const TempDir& scratch) const {
-  std::vector<std::string> files = request_.more_files;
-  files.insert(files.begin(), request_.what);
+  const std::vector<std::string>& files = request_.files;
   if (!request_.kernel) return compile_program(files, options, scratch);
   if (files.size() > 1) throw Error("--kernel takes one file");
   return compile_kernel(files[0], request_.kernel->name, options, scratch);
@@ -78,20 +78,11 @@ Compiled Subject::compile_files(const CompileOptions& options, const TempDir& sc
 
 std::vector<std::string> Subject::command_for(const Compiled& compiled) const {
   const std::optional<KernelRequest>& kernel = request_.kernel;
-  std::vector<std::string> words = {compiled.file};
-  if (kernel) {
-    words = {Project::get().built(launcher_target()),
-             compiled.file,
-             kernel->name,
-             kernel->grid,
-             kernel->block,
-             kernel->cluster,
-             kernel->shared,
-             std::to_string(request_.seed.value_or(0))};
-  }
-  const std::vector<std::string>& arguments = kernel ? kernel->arguments : request_.arguments;
-  words.insert(words.end(), arguments.begin(), arguments.end());
-  return words;
+  if (!kernel) return concat({compiled.file}, request_.arguments);
+  return concat(
+      {Project::get().built(kLauncherTarget), compiled.file, kernel->name, kernel->grid,
+       kernel->block, kernel->cluster, kernel->shared, std::to_string(request_.seed.value_or(0))},
+      kernel->arguments);
 }
 
 Trial Subject::chosen_trial() const {
@@ -104,13 +95,16 @@ Trial Subject::chosen_trial() const {
     if (pattern_suits(shape.pattern, exercise.input)) return shape;
     throw Error(fmt::format("this exercise's patterns are {}", fmt::join(exercise.patterns, ", ")));
   };
+  const auto as_asked = [&](const InputShape& usual) {
+    return InputShape{request_.rows.value_or(usual.rows), request_.cols.value_or(usual.cols),
+                      request_.pattern.empty() ? usual.pattern : request_.pattern};
+  };
+  const size_t most_rows = std::max<size_t>(exercise.rows, 1);
   const uint64_t seed = request_.seed.value_or(kPracticeSeed);
   const bool shaped = request_.rows || request_.cols || !request_.pattern.empty();
   if (request_.sample == Sample::kLarge && !request_.trial && !exercise.program) {
-    InputShape shape = exercise.timed.value_or(
-        InputShape{std::max<size_t>(exercise.rows, 1), exercise.cols, exercise.patterns[0]});
-    shape = {request_.rows.value_or(shape.rows), request_.cols.value_or(shape.cols),
-             request_.pattern.empty() ? shape.pattern : request_.pattern};
+    const InputShape shape = as_asked(
+        exercise.timed.value_or(InputShape{most_rows, exercise.cols, exercise.patterns[0]}));
     if (shape.rows < 1 || shape.cols < 1 || shape.cols > kMostTimedElements / shape.rows ||
         (exercise.rows == 0 && shape.rows > 1)) {
       throw Error(fmt::format("{} can be profiled on {}1 to 2^28 elements", exercise.name,
@@ -124,10 +118,7 @@ Trial Subject::chosen_trial() const {
     if (request_.trial || request_.sample == Sample::kLarge) return last;
     return judge_compiled(*compiled_, judging).failed.value_or(last);
   }
-  const InputShape shape{request_.rows.value_or(1),
-                         request_.cols.value_or(std::min(kSmallCols, exercise.cols)),
-                         request_.pattern.empty() ? exercise.patterns[0] : request_.pattern};
-  const size_t most_rows = std::max<size_t>(exercise.rows, 1);
+  const InputShape shape = as_asked({1, std::min(kSmallCols, exercise.cols), exercise.patterns[0]});
   if (shape.rows < 1 || shape.rows > most_rows || shape.cols < 1 || shape.cols > exercise.cols) {
     throw Error(fmt::format("{} takes 1 to {} of 1 to {}", exercise.name, counted(most_rows, "row"),
                             counted(exercise.cols, "element")));
@@ -135,7 +126,9 @@ Trial Subject::chosen_trial() const {
   return {.shape = suited(shape), .seed = seed};
 }
 
-SubjectRun Subject::simulate(SimSettings settings, Stream out) const {
+SubjectRun Subject::simulate(SimSettings settings) const {
+  const bool is_first = !settings.variables.contains("BACKWARDS");
+  const Stream out = is_first ? request_.out : Stream::kCapture;
   if (stage_ != nullptr) {
     StageRun run = run_stage(*stage_, true, request_.stage_words, settings);
     run.run.process.out.clear();  // It is only the result, in JSON.
@@ -152,7 +145,6 @@ SubjectRun Subject::simulate(SimSettings settings, Stream out) const {
     return {result.run, fmt::format("{}: {}", exercise_->name, trial),
             fmt::format("{}: {}", trial, wrong ? wrong->message : "correct"), !wrong};
   }
-  const bool is_first = !settings.variables.contains("BACKWARDS");
   settings.variables["REGISTERS"] = program_.registers;
   const Simulated run =
       course::simulate({.argv = command_for(program_),
@@ -179,7 +171,7 @@ SubjectRun Subject::check(SimSettings settings) const {
     for (const Location& at : finding.locations) lines.emplace(at.file, at.line);
     return std::pair(lines, finding.is_error);
   };
-  for (const Finding& finding : simulate(settings, Stream::kCapture).findings) {
+  for (const Finding& finding : simulate(settings).findings) {
     if (finding.kind == "race" &&
         std::ranges::count(run.findings, lines_of(finding), lines_of) == 0)
       run.findings.push_back(finding);
@@ -205,14 +197,14 @@ double Subject::gpu_seconds() const {
   if (exercise_ != nullptr && !exercise_->program) {
     const fs::path file = working_copy(*exercise_);
     return course::gpu_seconds(
-        {*exercise_, file, read_source(file), sandbox_, local_gpu().machine_code()}, trial_.shape);
+        {*exercise_, file, read_source(file), Sandbox(), local_gpu().machine_code()}, trial_.shape);
   }
   if (exercise_ != nullptr) throw Error("a whole-program exercise is not timed");
   const TempDir scratch;
   CompileOptions options = request_.compile;
   options.capability = local_gpu().machine_code();
   // LD_PRELOAD cannot quote a path.
-  fs::create_symlink(Project::get().built(stopwatch_target()), scratch / "stopwatch.so");
+  fs::create_symlink(Project::get().built(kStopwatchTarget), scratch / "stopwatch.so");
   Program program{.argv = command_for(compile_files(options, scratch)),
                   .env = {{"LD_PRELOAD", scratch / "stopwatch.so"},
                           {"LADDER_STOPWATCH", scratch / "seconds"},

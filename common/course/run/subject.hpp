@@ -1,7 +1,7 @@
 // What `check`, `draw` and their like look at: a stage, an exercise or a user's file.
 #pragma once
 
-#include <memory>
+#include <optional>
 
 #include "course/attempt.hpp"
 #include "course/run/compile.hpp"
@@ -30,7 +30,7 @@ struct SubjectRequest {
   std::optional<uint64_t> trial, rows, cols, seed;
   std::string pattern;
   // For a file.
-  std::vector<std::string> more_files;
+  std::vector<std::string> files;  // `what` is the first.
   std::optional<KernelRequest> kernel;
   CompileOptions compile;
   std::vector<std::string> arguments;
@@ -49,13 +49,10 @@ class Subject {
   // Finds it and builds it. Throws Error if there is no such thing, or it does not compile.
   explicit Subject(SubjectRequest request);
 
-  // Null for a subject of another sort.
-  const StageInfo* stage() const { return stage_; }
-  const Exercise* exercise() const { return exercise_; }
+  // A stage or an exercise, and not a user's file.
+  bool is_ours() const { return stage_ != nullptr || exercise_ != nullptr; }
 
-  SubjectRun simulate(const SimSettings& settings) const {
-    return simulate(settings, request_.out);
-  }
+  SubjectRun simulate(SimSettings settings) const;
   // The same. If a lock ordered two accesses, it runs once more with the blocks in the other order,
   // and adds that run's races.
   SubjectRun check(SimSettings settings) const;
@@ -66,7 +63,6 @@ class Subject {
 
  private:
   Trial chosen_trial() const;
-  SubjectRun simulate(SimSettings settings, Stream out) const;
   Compiled compile_files(const CompileOptions& options, const TempDir& scratch) const;
   std::vector<std::string> command_for(const Compiled& compiled) const;
 
@@ -74,8 +70,7 @@ class Subject {
   const StageInfo* stage_ = nullptr;
   const Exercise* exercise_ = nullptr;
   TempDir scratch_;
-  Sandbox sandbox_;
-  std::unique_ptr<CompiledExercise> compiled_;
+  std::optional<CompiledExercise> compiled_;
   Trial trial_;
   Compiled program_;
 };

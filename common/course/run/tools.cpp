@@ -1,33 +1,26 @@
 #include "course/run/tools.hpp"
 
+#include "base/lists.hpp"
 #include "base/process.hpp"
 #include "course/config.hpp"
 #include "course/project.hpp"
 
 namespace ladder::course {
-namespace {
-
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
-}  // namespace
 
 fs::path tools_folder() {
-  if (const fs::path chosen = variable("LADDER_TOOLS_DIR"); !chosen.empty())
+  if (const fs::path chosen = env_variable("LADDER_TOOLS_DIR"); !chosen.empty())
     return fs::absolute(chosen);
   std::error_code unreadable;
   if (fs::path built_with = LADDER_TOOLS_DIR;
       !built_with.empty() && fs::exists(built_with / "complete", unreadable))
     return built_with;
   if (Project::get().build_dir()) return Project::get().root() / ".tools";
-  const std::string cache = variable("XDG_CACHE_HOME");
-  return fs::path(cache.empty() ? variable("HOME") + "/.cache" : cache) / "reduction-ladder";
+  const fs::path cache = env_variable("XDG_CACHE_HOME", env_variable("HOME") + "/.cache");
+  return cache / "reduction-ladder";
 }
 
 void use_tools() {
-  std::string path = variable("PATH") + ":" + fs::path(LADDER_NVCC).parent_path().string();
+  std::string path = env_variable("PATH") + ":" + fs::path(LADDER_NVCC).parent_path().string();
   std::error_code unreadable;
   if (fs::exists(tools_folder() / "complete", unreadable))
     path.insert(0, (tools_folder() / "env/bin").string() + ":");
@@ -37,11 +30,11 @@ void use_tools() {
 bool install_tools(const std::vector<std::string>& groups) {
   constexpr const char* kScript =
       R"(root=$0; source "$root/common/setup/tools.sh"; use_local_tools; install_extras "$@")";
-  Program bash{.argv = {"bash", "-euo", "pipefail", "-c", kScript, Project::get().root()},
-               .env = {{"LADDER_TOOLS_DIR", tools_folder()}},
-               .out = Stream::kToStderr,
-               .err = Stream::kInherit};
-  bash.argv.insert(bash.argv.end(), groups.begin(), groups.end());
+  Program bash{
+      .argv = concat({"bash", "-euo", "pipefail", "-c", kScript, Project::get().root()}, groups),
+      .env = {{"LADDER_TOOLS_DIR", tools_folder()}},
+      .out = Stream::kToStderr,
+      .err = Stream::kInherit};
   return run_program(bash).ok();
 }
 
