@@ -170,7 +170,7 @@ class Observer {
   virtual void on_heap_free(const Region&) {}  // Its address in this process may be used again.
   virtual void on_heap_full(const Instruction&) {}
   virtual void on_dependency_wait(const Warp&) {}
-  virtual void on_undefined_use(const Warp&, const Instruction&, unsigned /*lane*/, Tag, Use) {}
+  virtual void on_undefined_use(const Instruction&, Tag, Use) {}
   virtual void on_fence(const Warp&, const Instruction&, Lanes) {}
   virtual void on_copies_committed(const Warp&, const Instruction&, Lanes) {}
   virtual void on_copies_awaited(const Warp&, const Instruction&, Lanes, unsigned /*groups_left*/) {

@@ -53,9 +53,8 @@ struct Cluster;
 struct Block {
   Cluster* cluster = nullptr;
   unsigned rank = 0;
-  unsigned resident_index =
-      0;            // Small, and unique among resident blocks: observers index their state by it.
-  uint32_t id = 0;  // x runs fastest.
+  unsigned resident_index = 0;  // Small, and unique among resident blocks.
+  uint32_t id = 0;              // x runs fastest.
   Dim position;
   std::vector<Warp> warps;
   std::vector<Region> shared;  // As Program::shared.
@@ -63,6 +62,22 @@ struct Block {
   uint32_t live_warps = 0;  // A bit a warp.
   unsigned exited_threads = 0;
   uint32_t open_barriers = 0;  // A bit for each at which some thread has arrived.
+};
+
+// An observer's state for each resident block.
+template <typename State>
+class PerBlock {
+ public:
+  // For a block that starts. It gets a new state, or that of a block that has retired.
+  State& start(const Block& block) {
+    if (states_.size() <= block.resident_index) states_.resize(block.resident_index + 1);
+    return (*this)[block];
+  }
+  State& operator[](const Block& block) { return states_[block.resident_index]; }
+  const State& operator[](const Block& block) const { return states_[block.resident_index]; }
+
+ private:
+  std::vector<State> states_;
 };
 
 struct Cluster {

@@ -96,10 +96,8 @@ void Warp::set_tag(Slot slot, unsigned lane, Tag tag) {
 }
 
 const uint64_t* Warp::decisive(Slot slot, Lanes lanes, const Instruction& reader, Use use) {
-  if (const Lanes bad = undefined(slot, lanes, reader)) {
-    launch_.notify(&Observer::on_undefined_use, *this, reader, first(bad), tags_[slot][first(bad)],
-                   use);
-  }
+  if (const Lanes bad = undefined(slot, lanes, reader))
+    launch_.notify(&Observer::on_undefined_use, reader, tags_[slot][first(bad)], use);
   return values(slot);
 }
 

@@ -1,7 +1,5 @@
 #include "sim/observers/findings.hpp"
 
-#include <algorithm>
-
 namespace ladder::sim {
 namespace {
 
@@ -10,11 +8,10 @@ constexpr size_t kMostLocations = 10;
 constexpr unsigned kNeighbouringLines = 8;
 
 bool has_line_near(const Diagnosis& diagnosis, const SourceLine& source, unsigned distance) {
-  return std::any_of(
-      diagnosis.locations.begin(), diagnosis.locations.end(), [&](const SourceNote& at) {
-        return at.source.file == source.file && at.source.line + distance >= source.line &&
-               at.source.line <= source.line + distance;
-      });
+  return std::ranges::any_of(diagnosis.locations, [&](const SourceNote& at) {
+    return at.source.file == source.file && at.source.line + distance >= source.line &&
+           at.source.line <= source.line + distance;
+  });
 }
 
 bool recurs(const Diagnosis& earlier, const Diagnosis& later) {

@@ -5,9 +5,9 @@ namespace ladder::sim {
 Observers::Observers(Device& device, const Extras& extras)
     : history(device.streams, findings),
       host_accesses(device, history),
-      undefined_(device.context.origins, findings) {
+      undefined_(check_undefined(device.context.origins, findings)) {
   for (DeviceObserver* observer : std::initializer_list<DeviceObserver*>{
-           &host_accesses, &history, &launch_checks_, &undefined_, &counter}) {
+           &host_accesses, &history, &launch_checks_, undefined_.get(), &counter}) {
     device.observe(*observer);
   }
   if (extras.explain && follow_values != nullptr) values = follow_values(device, *extras.explain);

@@ -36,7 +36,7 @@ class Observers {
 
  private:
   LaunchChecks launch_checks_{history, findings};
-  UndefinedCheck undefined_;
+  std::unique_ptr<DeviceObserver> undefined_;
 };
 
 }  // namespace ladder::sim

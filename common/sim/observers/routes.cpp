@@ -75,9 +75,8 @@ class RouteTracer : public Analysis {
   }
 
   void on_block_start(const Block& block) override {
-    if (blocks_.size() <= block.resident_index) blocks_.resize(block.resident_index + 1);
-    blocks_[block.resident_index].assign(block.warps.size(),
-                                         Registers(block.warps[0].program().slot_bits.size()));
+    blocks_.start(block).assign(block.warps.size(),
+                                Registers(block.warps[0].program().slot_bits.size()));
   }
 
   void on_block_retired(const Block& block) override {
@@ -168,9 +167,7 @@ class RouteTracer : public Analysis {
     uint64_t writer = 0;  // A thread of a block, from 1. 0 for the host, or an atomic.
   };
 
-  Registers& registers_of(const Warp& warp) {
-    return blocks_[warp.block().resident_index][warp.index()];
-  }
+  Registers& registers_of(const Warp& warp) { return blocks_[warp.block()][warp.index()]; }
 
   static Cargo mixed(const Registers& registers, const Instruction& instruction, unsigned lane) {
     Cargo all;
@@ -291,7 +288,7 @@ class RouteTracer : public Analysis {
     note(int32_t{});
   }
 
-  std::vector<std::vector<Registers>> blocks_;  // By resident index.
+  PerBlock<std::vector<Registers>> blocks_;
   std::unordered_map<const Region*, std::unordered_map<uint64_t, Word>> memory_;
   PerLane<std::vector<Cargo>> copied_;  // What an asynchronous copy has just read.
   Cargo steered_;                       // What has decided a branch in this launch.

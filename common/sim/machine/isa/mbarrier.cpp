@@ -44,8 +44,8 @@ Mbarrier load_mbarrier(Access& access, unsigned lane) {
   const auto barrier = std::bit_cast<Mbarrier>(value.bits);
   if (!value.tag && barrier.valid) return barrier;
   if (value.tag) {
-    access.warp.launch().notify(&Observer::on_undefined_use, access.warp, access.instruction, lane,
-                                value.tag, Use::kSynchronization);
+    access.warp.launch().notify(&Observer::on_undefined_use, access.instruction, value.tag,
+                                Use::kSynchronization);
   }
   throw Fault{Fault::kIllegalInstruction, &access.warp, lane, &access.instruction,
               "uses an mbarrier that is not initialised"};

@@ -45,10 +45,8 @@ class Caller {
 
  private:
   uint64_t defined(Value value) {
-    if (value.tag) {
-      warp_.launch().notify(&Observer::on_undefined_use, warp_, instruction_, lane_, value.tag,
-                            Use::kPrint);
-    }
+    if (value.tag)
+      warp_.launch().notify(&Observer::on_undefined_use, instruction_, value.tag, Use::kPrint);
     return value.bits;
   }
 

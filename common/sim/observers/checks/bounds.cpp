@@ -118,23 +118,35 @@ Diagnosis diagnose(const Access& access, unsigned lane, std::string message) {
   return diagnosis;
 }
 
+class BoundsCheck : public Observer {
+ public:
+  explicit BoundsCheck(Findings& findings) : findings_(findings) {}
+
+  void on_heap_full(const Instruction& instruction) override {
+    findings_.add(kHeapFull, instruction.source, {}, [&] {
+      return Diagnosis{"malloc() in a kernel finds the device's heap full",
+                       {{instruction.source, "called here"}}};
+    });
+  }
+
+  void on_access(const Access& access) override {
+    for (const Lanes lanes : {access.outside, access.misaligned}) {
+      if (lanes == 0) continue;
+      const auto explained = explain(access, first(lanes));
+      findings_.add(
+          *explained.first, access.instruction.source, {},
+          [&] { return diagnose(access, first(lanes), explained.second); }, count(lanes));
+    }
+  }
+
+ private:
+  Findings& findings_;
+};
+
 }  // namespace
 
-void BoundsCheck::on_heap_full(const Instruction& instruction) {
-  findings_.add(kHeapFull, instruction.source, {}, [&] {
-    return Diagnosis{"malloc() in a kernel finds the device's heap full",
-                     {{instruction.source, "called here"}}};
-  });
-}
-
-void BoundsCheck::on_access(const Access& access) {
-  for (const Lanes lanes : {access.outside, access.misaligned}) {
-    if (lanes == 0) continue;
-    const auto explained = explain(access, first(lanes));
-    findings_.add(
-        *explained.first, access.instruction.source, {},
-        [&] { return diagnose(access, first(lanes), explained.second); }, count(lanes));
-  }
+std::unique_ptr<Observer> check_bounds(Findings& findings) {
+  return std::make_unique<BoundsCheck>(findings);
 }
 
 }  // namespace ladder::sim

@@ -1,5 +1,8 @@
 #include "sim/observers/checks/checks.hpp"
 
+#include <map>
+#include <set>
+
 #include <fmt/format.h>
 
 #include "sim/machine/analysis.hpp"
@@ -29,100 +32,112 @@ constexpr Rule kActiveMask{
     "Name the whole warp, or get the mask from __ballot_sync() before the branch.",
     false};
 
-}  // namespace
+class ConvergenceCheck : public Observer {
+ public:
+  explicit ConvergenceCheck(Findings& findings) : findings_(findings) {}
 
-void ConvergenceCheck::on_barrier_arrive(const Warp& warp, const Instruction& instruction,
-                                         Lanes lanes, const Barrier& barrier) {
-  const Instruction& other = *barrier.first_instruction;
-  if (barrier.expected != 0 || &other == &instruction || !(instruction.aligned || other.aligned))
-    return;
-  findings_.add(kDivergentBarrier, instruction.source, other.source, [&] {
-    const Launch& launch = warp.launch();
-    return Diagnosis{
-        "the threads of one block wait at different barriers",
-        {{other.source, "reached by " + launch.name_thread(warp.block().id, barrier.first_thread)},
-         {instruction.source, "reached by " + launch.name_thread(warp, first(lanes))}}};
-  });
-}
-
-void ConvergenceCheck::on_block_start(const Block& block) {
-  if (last_steps_.size() <= block.resident_index) last_steps_.resize(block.resident_index + 1);
-  last_steps_[block.resident_index].clear();
-}
-
-void ConvergenceCheck::on_exit(const Warp& warp, const Instruction& instruction, Lanes lanes) {
-  const std::vector<Instruction>& code = warp.program().code;
-  std::set<uint32_t>& steps = last_steps_[warp.block().resident_index];
-  for (const auto& [branch, taken] : warp.jumps_to_exit) {
-    if ((taken & lanes) == 0) continue;
-    // An unconditional branch may be the else of the one before it.
-    const bool is_else = branch->guard == kZeroSlot && branch->pc > 0 &&
-                         code[branch->pc - 1].control == Instruction::Control::kBranch;
-    steps.insert(branch->pc - is_else);
-    lanes &= ~taken;
-  }
-  if (lanes != 0)
-    steps.insert(instruction.pc - (instruction.guard == kZeroSlot && instruction.pc > 0));
-}
-
-// A thread that returns early leaves the code before the barrier. One that steps round it goes on
-// into the code beyond.
-bool ConvergenceCheck::was_stepped_round(const Block& block, const Instruction& barrier) {
-  const Program& program = block.warps[0].program();
-  bool any = false;
-  for (const uint32_t step : last_steps_[block.resident_index]) {
-    const auto [entry, is_new] = lies_beyond_.try_emplace({step, &barrier});
-    if (is_new)
-      entry->second = leads_to(program, barrier.pc, step) && !leads_to(program, step, barrier.pc);
-    any |= entry->second;
-  }
-  return any;
-}
-
-void ConvergenceCheck::on_barrier_done(const Block& block, const Barrier& barrier) {
-  if (barrier.expected != 0 || block.exited_threads == 0) return;
-  const SourceLine& source = barrier.first_instruction->source;
-  const bool skipped = was_stepped_round(block, *barrier.first_instruction);
-  findings_.add(skipped ? kDivergentBarrier : kEarlyExit, source, {}, [&] {
-    const Launch& launch = block.warps[0].launch();
-    return Diagnosis{
-        fmt::format("{} of the {} threads of {} {} a barrier", block.exited_threads,
-                    launch.shape().block.volume(), launch.name_block(block.id),
-                    skipped ? "skip" : "exit without reaching"),
-        {{source, "reached by " + launch.name_thread(block.id, barrier.first_thread)}}};
-  });
-}
-
-void ConvergenceCheck::on_collective(const Collective& collective) {
-  const Warp& warp = collective.warp;
-  const SourceLine& source = collective.instruction().source;
-  if (collective.instruction().trusts_activemask) {
-    findings_.add(kActiveMask, source, {}, [&] {
+  void on_barrier_arrive(const Warp& warp, const Instruction& instruction, Lanes lanes,
+                         const Barrier& barrier) override {
+    const Instruction& other = *barrier.first_instruction;
+    if (barrier.expected != 0 || &other == &instruction || !(instruction.aligned || other.aligned))
+      return;
+    findings_.add(kDivergentBarrier, instruction.source, other.source, [&] {
+      const Launch& launch = warp.launch();
       return Diagnosis{
-          "a shuffle's mask comes from __activemask(), but the lanes that it reads from do not",
-          {{source, "called by " + warp.launch().name_thread(warp, first(collective.lanes))}},
-          "a shuffle"};
+          "the threads of one block wait at different barriers",
+          {{other.source,
+            "reached by " + launch.name_thread(warp.block().id, barrier.first_thread)},
+           {instruction.source, "reached by " + launch.name_thread(warp, first(lanes))}}};
     });
   }
-  if (collective.missing == 0) return;
-  findings_.add(kMissingLane, source, {}, [&] {
-    const unsigned missing = first(collective.missing);
-    const Launch& launch = warp.launch();
-    return Diagnosis{fmt::format("the mask {:#010x} names lane {}, which never makes the call",
-                                 collective.mask, missing),
-                     {{source, "called by " + launch.name_thread(warp, first(collective.lanes))},
-                      {warp.parked_at(missing).source,
-                       launch.name_thread(warp, missing) + " waits here instead"}}};
-  });
-}
 
-void ConvergenceCheck::on_outside_mask(const Warp& warp, const Instruction& instruction,
-                                       unsigned lane, Lanes mask) {
-  findings_.add(kOutsideMask, instruction.source, {}, [&] {
-    return Diagnosis{
-        fmt::format("lane {} makes a call whose mask, {:#010x}, leaves it out", lane, mask),
-        {{instruction.source, "called by " + warp.launch().name_thread(warp, lane)}}};
-  });
+  void on_block_start(const Block& block) override { last_steps_.start(block).clear(); }
+
+  void on_exit(const Warp& warp, const Instruction& instruction, Lanes lanes) override {
+    const std::vector<Instruction>& code = warp.program().code;
+    std::set<uint32_t>& steps = last_steps_[warp.block()];
+    for (const auto& [branch, taken] : warp.jumps_to_exit) {
+      if ((taken & lanes) == 0) continue;
+      // An unconditional branch may be the else of the one before it.
+      const bool is_else = branch->guard == kZeroSlot && branch->pc > 0 &&
+                           code[branch->pc - 1].control == Instruction::Control::kBranch;
+      steps.insert(branch->pc - is_else);
+      lanes &= ~taken;
+    }
+    if (lanes != 0)
+      steps.insert(instruction.pc - (instruction.guard == kZeroSlot && instruction.pc > 0));
+  }
+
+  void on_barrier_done(const Block& block, const Barrier& barrier) override {
+    if (barrier.expected != 0 || block.exited_threads == 0) return;
+    const SourceLine& source = barrier.first_instruction->source;
+    const bool skipped = was_stepped_round(block, *barrier.first_instruction);
+    findings_.add(skipped ? kDivergentBarrier : kEarlyExit, source, {}, [&] {
+      const Launch& launch = block.warps[0].launch();
+      return Diagnosis{
+          fmt::format("{} of the {} threads of {} {} a barrier", block.exited_threads,
+                      launch.shape().block.volume(), launch.name_block(block.id),
+                      skipped ? "skip" : "exit without reaching"),
+          {{source, "reached by " + launch.name_thread(block.id, barrier.first_thread)}}};
+    });
+  }
+
+  void on_collective(const Collective& collective) override {
+    const Warp& warp = collective.warp;
+    const SourceLine& source = collective.instruction().source;
+    if (collective.instruction().trusts_activemask) {
+      findings_.add(kActiveMask, source, {}, [&] {
+        return Diagnosis{
+            "a shuffle's mask comes from __activemask(), but the lanes that it reads from do not",
+            {{source, "called by " + warp.launch().name_thread(warp, first(collective.lanes))}},
+            "a shuffle"};
+      });
+    }
+    if (collective.missing == 0) return;
+    findings_.add(kMissingLane, source, {}, [&] {
+      const unsigned missing = first(collective.missing);
+      const Launch& launch = warp.launch();
+      return Diagnosis{fmt::format("the mask {:#010x} names lane {}, which never makes the call",
+                                   collective.mask, missing),
+                       {{source, "called by " + launch.name_thread(warp, first(collective.lanes))},
+                        {warp.parked_at(missing).source,
+                         launch.name_thread(warp, missing) + " waits here instead"}}};
+    });
+  }
+
+  void on_outside_mask(const Warp& warp, const Instruction& instruction, unsigned lane,
+                       Lanes mask) override {
+    findings_.add(kOutsideMask, instruction.source, {}, [&] {
+      return Diagnosis{
+          fmt::format("lane {} makes a call whose mask, {:#010x}, leaves it out", lane, mask),
+          {{instruction.source, "called by " + warp.launch().name_thread(warp, lane)}}};
+    });
+  }
+
+ private:
+  // A thread that returns early leaves the code before the barrier. One that steps round it goes on
+  // into the code beyond.
+  bool was_stepped_round(const Block& block, const Instruction& barrier) {
+    const Program& program = block.warps[0].program();
+    bool any = false;
+    for (const uint32_t step : last_steps_[block]) {
+      const auto [entry, is_new] = lies_beyond_.try_emplace({step, &barrier});
+      if (is_new)
+        entry->second = leads_to(program, barrier.pc, step) && !leads_to(program, step, barrier.pc);
+      any |= entry->second;
+    }
+    return any;
+  }
+
+  Findings& findings_;
+  PerBlock<std::set<uint32_t>> last_steps_;  // Where threads were just before they exited.
+  std::map<std::pair<uint32_t, const Instruction*>, bool> lies_beyond_;
+};
+
+}  // namespace
+
+std::unique_ptr<Observer> check_convergence(Findings& findings) {
+  return std::make_unique<ConvergenceCheck>(findings);
 }
 
 }  // namespace ladder::sim

@@ -4,8 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "sim/machine/launch.hpp"
-
 namespace ladder::sim {
 namespace {
 
@@ -37,93 +35,110 @@ constexpr Rule kTooMuchState{"limit",
 constexpr Rule kStackOverflow{"limit", "Look for a recursion that never ends."};
 
 bool synchronizes_grid(const Program& program) {
-  return std::any_of(program.specials.begin(), program.specials.end(), [](const auto& special) {
+  return std::ranges::any_of(program.specials, [](const auto& special) {
     return special.second == special_register("%envreg1");
   });
 }
 
+class FaultCheck : public Observer {
+ public:
+  FaultCheck(const Launch& launch, const Operation& operation, Findings& findings)
+      : launch_(launch), operation_(operation), findings_(findings) {}
+
+  void on_access(const Access& access) override { last_agent_ = access.agent; }
+
+  void on_fault(const Fault& fault) override {
+    const auto explained = explain(fault);
+    if (explained.first == nullptr) return;
+    const SourceLine launched_at = operation_.called_at.user_line();
+    findings_.add(*explained.first, launch_.program().source, launched_at, [&] {
+      Diagnosis diagnosis{explained.second, {}};
+      if (fault.instruction != nullptr) {
+        diagnosis.locations.push_back(
+            {fault.instruction->source,
+             "reached by " + launch_.name_thread(*fault.warp, fault.lane)});
+      } else {
+        add_positions(diagnosis.locations, fault.warp);
+      }
+      diagnosis.locations.push_back({launched_at, "launched here"});
+      return diagnosis;
+    });
+  }
+
+ private:
+  std::pair<const Rule*, std::string> explain(const Fault& fault) const {
+    const std::string& kernel = launch_.program().name;
+    const uint64_t limit = launch_.context().settings.max_instructions;
+    switch (fault.kind) {
+      case Fault::kTrap:
+        if (!launch_.shape().cooperative && fault.instruction->source.via_library &&
+            synchronizes_grid(launch_.program())) {
+          return {&kNotCooperative,
+                  kernel + " synchronises its grid, but its launch is not cooperative"};
+        }
+        return {&kTrap, kernel + " executes a trap"};
+      case Fault::kAssert:
+        return {&kTrap, fmt::format("the assertion `{}` fails in {}", fault.detail, kernel)};
+      case Fault::kIllegalInstruction:
+        return {&kIllegal, kernel + " " + fault.detail};
+      case Fault::kStackOverflow:
+        return {&kStackOverflow, kernel + " nests calls 1000 deep"};
+      case Fault::kDeadlock:
+        return {&kDeadlock, kernel + " is deadlocked: no thread can go on"};
+      case Fault::kEndlessSpin:
+        if (last_agent_ == Access::kMbarrier)
+          return {&kEndlessPhase, kernel + " is deadlocked: it waits for a phase that never ends"};
+        return {&kEndlessSpin,
+                kernel + " is deadlocked: it polls memory that no running thread changes"};
+      case Fault::kInstructionLimit:
+        return {&kTooManyInstructions,
+                fmt::format("the run has spent its {} warp instructions, in {}", limit, kernel)};
+      case Fault::kNoWarpEnds:
+        return {&kTooManyInstructions,
+                fmt::format("{} has run {} warp instructions without one warp finishing", kernel,
+                            fault.detail)};
+      case Fault::kGridTooLarge:
+        return {&kGridTooLarge,
+                fmt::format("{} blocks of {} would take the run past its {} warp instructions",
+                            launch_.shape().grid.volume(), kernel, limit)};
+      case Fault::kMemoryLimit:
+        return {&kTooMuchState, "the running threads of " + kernel +
+                                    " need more memory than the simulator may use"};
+      default:  // The bounds check has spoken.
+        return {nullptr, ""};
+    }
+  }
+
+  void add_positions(std::vector<SourceNote>& locations, const Warp* foremost) const {
+    constexpr size_t kMostPlaces = 4;
+    const auto add = [&](const Warp& warp) {
+      for (const Path& path : warp.paths()) {
+        const bool running = path.state == Path::kReady;
+        const SourceLine& source = launch_.program().code[running ? path.pc : path.pc - 1].source;
+        const bool seen = std::ranges::any_of(
+            locations, [&](const SourceNote& at) { return at.source.line == source.line; });
+        if (seen || locations.size() == kMostPlaces) continue;
+        locations.push_back({source, launch_.name_thread(warp, first(path.lanes)) +
+                                         (running ? " is here" : " waits here")});
+      }
+    };
+    if (foremost != nullptr) add(*foremost);
+    for (const auto& cluster : launch_.clusters()) {
+      for (const Block& block : cluster->blocks) std::ranges::for_each(block.warps, add);
+    }
+  }
+
+  const Launch& launch_;
+  const Operation& operation_;
+  Findings& findings_;
+  Access::Agent last_agent_ = {};  // In an endless spin, that of the poll.
+};
+
 }  // namespace
 
-std::pair<const Rule*, std::string> FaultCheck::explain(const Fault& fault) const {
-  const std::string& kernel = launch_->program().name;
-  const uint64_t limit = launch_->context().settings.max_instructions;
-  switch (fault.kind) {
-    case Fault::kTrap:
-      if (!launch_->shape().cooperative && fault.instruction->source.via_library &&
-          synchronizes_grid(launch_->program())) {
-        return {&kNotCooperative,
-                kernel + " synchronises its grid, but its launch is not cooperative"};
-      }
-      return {&kTrap, kernel + " executes a trap"};
-    case Fault::kAssert:
-      return {&kTrap, fmt::format("the assertion `{}` fails in {}", fault.detail, kernel)};
-    case Fault::kIllegalInstruction:
-      return {&kIllegal, kernel + " " + fault.detail};
-    case Fault::kStackOverflow:
-      return {&kStackOverflow, kernel + " nests calls 1000 deep"};
-    case Fault::kDeadlock:
-      return {&kDeadlock, kernel + " is deadlocked: no thread can go on"};
-    case Fault::kEndlessSpin:
-      if (last_agent_ == Access::kMbarrier)
-        return {&kEndlessPhase, kernel + " is deadlocked: it waits for a phase that never ends"};
-      return {&kEndlessSpin,
-              kernel + " is deadlocked: it polls memory that no running thread changes"};
-    case Fault::kInstructionLimit:
-      return {&kTooManyInstructions,
-              fmt::format("the run has spent its {} warp instructions, in {}", limit, kernel)};
-    case Fault::kNoWarpEnds:
-      return {&kTooManyInstructions,
-              fmt::format("{} has run {} warp instructions without one warp finishing", kernel,
-                          fault.detail)};
-    case Fault::kGridTooLarge:
-      return {&kGridTooLarge,
-              fmt::format("{} blocks of {} would take the run past its {} warp instructions",
-                          launch_->shape().grid.volume(), kernel, limit)};
-    case Fault::kMemoryLimit:
-      return {&kTooMuchState,
-              "the running threads of " + kernel + " need more memory than the simulator may use"};
-    default:  // The bounds check has spoken.
-      return {nullptr, ""};
-  }
-}
-
-void FaultCheck::add_positions(std::vector<SourceNote>& locations, const Warp* foremost) const {
-  constexpr size_t kMostPlaces = 4;
-  const auto add = [&](const Warp& warp) {
-    for (const Path& path : warp.paths()) {
-      const bool running = path.state == Path::kReady;
-      const SourceLine& source = launch_->program().code[running ? path.pc : path.pc - 1].source;
-      const bool seen = std::any_of(locations.begin(), locations.end(), [&](const SourceNote& at) {
-        return at.source.line == source.line;
-      });
-      if (seen || locations.size() == kMostPlaces) continue;
-      locations.push_back({source, launch_->name_thread(warp, first(path.lanes)) +
-                                       (running ? " is here" : " waits here")});
-    }
-  };
-  if (foremost != nullptr) add(*foremost);
-  for (const auto& cluster : launch_->clusters()) {
-    for (const Block& block : cluster->blocks)
-      std::for_each(block.warps.begin(), block.warps.end(), add);
-  }
-}
-
-void FaultCheck::on_fault(const Fault& fault) {
-  const auto explained = explain(fault);
-  if (explained.first == nullptr) return;
-  const SourceLine launched_at = operation_->called_at.user_line();
-  findings_.add(*explained.first, launch_->program().source, launched_at, [&] {
-    Diagnosis diagnosis{explained.second, {}};
-    if (fault.instruction != nullptr) {
-      diagnosis.locations.push_back(
-          {fault.instruction->source,
-           "reached by " + launch_->name_thread(*fault.warp, fault.lane)});
-    } else {
-      add_positions(diagnosis.locations, fault.warp);
-    }
-    diagnosis.locations.push_back({launched_at, "launched here"});
-    return diagnosis;
-  });
+std::unique_ptr<Observer> check_faults(const Launch& launch, const Operation& operation,
+                                       Findings& findings) {
+  return std::make_unique<FaultCheck>(launch, operation, findings);
 }
 
 }  // namespace ladder::sim

@@ -65,8 +65,6 @@ void History::note_acquired(const Operation& operation, const Clock& acquired) {
   all.join(acquired);
 }
 
-const Clock& History::known_to_host() const { return host_ = widened(streams_.known_to_host()); }
-
 void History::add(const SharedOperation& operation, const Footprint& footprint,
                   const Acquired& acquired) {
   const Region& region = *footprint.region;
@@ -147,7 +145,7 @@ const Party* History::host_would_race(const Region& region, uint64_t offset, boo
   if (history == regions_.end()) return nullptr;
   const auto entries = history->second.pages.find(offset / ByteSet::kSize);
   if (entries == history->second.pages.end()) return nullptr;
-  const Clock& known = known_to_host();
+  const Clock known = known_to_host();
   const Party* found = nullptr;
   for (const Entry& entry : entries->second) {
     if (entry.bytes.has(offset % ByteSet::kSize) && (writes || entry.manner.writes()) &&

@@ -43,7 +43,7 @@ class History : public DeviceObserver {
   void note_acquired(const Operation& operation, const Clock& acquired);
   bool has_concurrency() const { return has_concurrency_; }
 
-  const Clock& known_to_host() const;
+  Clock known_to_host() const { return widened(streams_.known_to_host()); }
   // What a load or a store by the host would race with. May be null.
   const Party* host_would_race(const Region& region, uint64_t offset, bool writes) const;
   void report_host(const Party& earlier, const Region& region, uint64_t offset, bool writes,
@@ -72,7 +72,6 @@ class History : public DeviceObserver {
   // By timeline: the time of its first operation that acquired anything, and all that they did.
   std::map<uint64_t, std::pair<uint32_t, Clock>> acquired_;
   Clock signalled_;  // The host's loads cannot be told from polls, so it may know of these.
-  mutable Clock host_;
   uint64_t first_timeline_ = 0;
   bool has_concurrency_ = false;
 };

@@ -109,7 +109,7 @@ void HostAccesses::switch_off() {
 
 void HostAccesses::protect() {
   if (is_off_ || host_functions_ != 0 || (watches_.empty() && protected_.empty())) return;
-  const Clock& known = history_.known_to_host();
+  const Clock known = history_.known_to_host();
   std::erase_if(watches_, [&](const Watch& watch) { return watch.moment.is_in(known); });
   std::vector<Pages> all, wanted;
   for (const Watch& watch : watches_) all.push_back(watch.pages);

@@ -1,71 +1,58 @@
 #pragma once
 
-#include <deque>
+#include <map>
 
 #include "sim/observers/checks/checks.hpp"
-#include "sim/observers/checks/cluster_exit.hpp"
-#include "sim/observers/checks/launch_footprints.hpp"
 #include "sim/observers/checks/races.hpp"
 
 namespace ladder::sim {
 
-// The checks that follow one launch at a time. A launch that is set aside keeps its set of them,
-// and those that run meanwhile get another.
+// The checks that follow one launch. Each launch has a set of its own until it ends.
 class LaunchChecks : public DeviceObserver {
  public:
   LaunchChecks(History& history, Findings& findings) : history_(history), findings_(findings) {}
 
-  const RaceCheck& races() const { return latest_->races; }  // Of the latest launch.
+  const RaceCheck& races() const { return latest_->races; }  // Of the launch that is beginning.
   bool has_trusted_a_lock() const {
-    return std::ranges::any_of(sets_,
-                               [](const Set& set) { return set.races.has_trusted_a_lock(); });
+    const auto trusts = [](const auto& entry) { return entry.second.races.has_trusted_a_lock(); };
+    return has_trusted_a_lock_ || std::ranges::any_of(sets_, trusts);
   }
 
   void watch(Launch& launch, const Operation& operation) override {
-    const auto idle = std::ranges::find(sets_, nullptr, &Set::operation);
-    Set& set = idle != sets_.end() ? *idle : sets_.emplace_back(history_, findings_);
-    latest_ = &set;
-    set.operation = &operation;
-    set.faults.start(operation);
-    set.footprints.start(operation);
-    // Those that ask the ordering about an access come before it.
-    for (Observer* observer :
-         std::initializer_list<Observer*>{&set.cluster_exit, &set.bounds, &set.races, &set.ordering,
-                                          &set.convergence, &set.faults, &set.footprints}) {
-      launch.observe(*observer);
-    }
+    latest_ = &sets_.try_emplace(&operation, launch, operation, history_, findings_).first->second;
   }
 
   void on_operation_end(const Operation& operation) override {
-    for (Set& set : sets_) {
-      if (set.operation == &operation) set.operation = nullptr;
-    }
+    has_trusted_a_lock_ = has_trusted_a_lock();
+    sets_.erase(&operation);
   }
 
  private:
   struct Set {
-    Set(History& history, Findings& findings)
-        : cluster_exit(ordering, findings),
-          bounds(findings),
-          races(ordering, findings),
-          convergence(findings),
-          faults(findings),
-          footprints(history) {}
+    Set(Launch& launch, const Operation& operation, History& history, Findings& findings)
+        : races(launch, ordering, findings) {
+      const auto add = [&](std::unique_ptr<Observer> check) {
+        launch.observe(*others.emplace_back(std::move(check)));
+      };
+      add(check_cluster_exit(ordering, findings));
+      add(check_bounds(findings));
+      launch.observe(races);
+      launch.observe(ordering);  // After those that ask it about an access.
+      add(check_convergence(findings));
+      add(check_faults(launch, operation, findings));
+      add(gather_footprints(operation, history));
+    }
 
-    const Operation* operation = nullptr;
     Ordering ordering;
-    ClusterExitCheck cluster_exit;
-    BoundsCheck bounds;
     RaceCheck races;
-    ConvergenceCheck convergence;
-    FaultCheck faults;
-    LaunchFootprints footprints;
+    std::vector<std::unique_ptr<Observer>> others;
   };
 
   History& history_;
   Findings& findings_;
-  std::deque<Set> sets_;
-  Set* latest_ = nullptr;
+  std::map<const Operation*, Set> sets_;
+  const Set* latest_ = nullptr;
+  bool has_trusted_a_lock_ = false;  // In a launch that has ended.
 };
 
 }  // namespace ladder::sim

@@ -23,16 +23,9 @@ Clock joined_up_to(const ScopedClocks& clocks, Scope widest) {
 
 }  // namespace
 
-Observer::Interest Ordering::on_launch_begin(const Launch&) {
-  now_ = 1;
-  anything_fenced_ = false;
-  global_words_.clear();
-  return Interest::kEvents;
-}
-
 template <typename Test>
 bool Ordering::any_knowledge(const Warp& warp, unsigned lane, Test test) const {
-  const BlockState& block = blocks_[warp.block().resident_index];
+  const BlockState& block = blocks_[warp.block()];
   const WarpState& state = block.warps[warp.index()];
   return test(block.common) || test(state.common) ||
          (has(state.with_own, lane) && test(state.own[lane]));
@@ -40,7 +33,7 @@ bool Ordering::any_knowledge(const Warp& warp, unsigned lane, Test test) const {
 
 bool Ordering::happened_before(const Epoch& earlier, const Warp& warp, unsigned lane) const {
   if (earlier.block == warp.block().id && !earlier.by_copy) {
-    const BlockState& block = blocks_[warp.block().resident_index];
+    const BlockState& block = blocks_[warp.block()];
     const bool same_warp = earlier.thread / kWarpSize == warp.index();
     if (earlier.thread == warp.thread(lane) || earlier.time < block.synced) return true;
     if (same_warp && earlier.time < block.warps[warp.index()].synced) return true;
@@ -59,8 +52,8 @@ bool Ordering::knows_started(uint32_t block, const Warp& warp, unsigned lane) co
 }
 
 Knowledge Ordering::all_known_in(const Block& block) const {
-  Knowledge all = blocks_[block.resident_index].common;
-  for (const WarpState& warp : blocks_[block.resident_index].warps) {
+  Knowledge all = blocks_[block].common;
+  for (const WarpState& warp : blocks_[block].warps) {
     all.join(warp.common);
     for (const unsigned lane : Each{warp.with_own}) all.join(warp.own[lane]);
   }
@@ -102,7 +95,7 @@ Knowledge Ordering::gather_own(const Warp& warp, Lanes lanes) {
 Knowledge Ordering::gather(const Warp& warp, Lanes lanes) {
   Knowledge all = gather_own(warp, lanes);
   all.join(state_of(warp).common);
-  all.join(blocks_[warp.block().resident_index].common);
+  all.join(blocks_[warp.block()].common);
   return all;
 }
 
@@ -133,9 +126,8 @@ void Ordering::learn(const Warp& warp, Lanes lanes, const Knowledge& gained) {
 }
 
 void Ordering::on_block_start(const Block& block) {
-  if (blocks_.size() <= block.resident_index) blocks_.resize(block.resident_index + 1);
-  blocks_[block.resident_index] = {};
-  blocks_[block.resident_index].warps.resize(block.warps.size());
+  BlockState& state = blocks_.start(block) = {};
+  state.warps.resize(block.warps.size());
 }
 
 void Ordering::release(Releases& word, const Access& access, Lanes lanes) {
@@ -180,8 +172,7 @@ void Ordering::on_access(const Access& access) {
     rest &= ~lanes;
     const Region& region = *access.region[lane];
     if (region.space == Space::kLocal) continue;
-    auto& words =
-        region.owner != nullptr ? blocks_[region.owner->resident_index].words : global_words_;
+    auto& words = region.owner != nullptr ? blocks_[*region.owner].words : global_words_;
     const uint64_t word = region.base + access.offset[lane];
     if (const auto found = words.find(word); found != words.end()) {
       if (reads) acquire(found->second, access, lanes);
@@ -247,8 +238,7 @@ void Ordering::on_mbarrier(const MbarrierEvent& event) {
   const Access& access = event.access;
   const unsigned lane = first(event.lanes);
   const Region& region = *access.region[lane];
-  MbarrierState& state =
-      blocks_[region.owner->resident_index].mbarriers[region.base + access.offset[lane]];
+  MbarrierState& state = blocks_[*region.owner].mbarriers[region.base + access.offset[lane]];
   switch (event.kind) {
     case MbarrierEvent::kInitialized:
       state = {};
@@ -266,7 +256,7 @@ void Ordering::on_mbarrier(const MbarrierEvent& event) {
       state.has_completed = true;
       break;
     case MbarrierEvent::kWaited:
-      blocks_[access.warp.block().resident_index].has_waited_for_nothing |= !state.has_completed;
+      blocks_[access.warp.block()].has_waited_for_nothing |= !state.has_completed;
       acquire(state.arrived, access, event.lanes);
       learn(access.warp, event.lanes,
             {Clock(word_key(region, access.offset[lane]), tick()), {}, {}});
@@ -277,11 +267,11 @@ void Ordering::on_mbarrier(const MbarrierEvent& event) {
 void Ordering::on_barrier_arrive(const Warp& warp, const Instruction&, Lanes lanes,
                                  const Barrier& barrier) {
   if (barrier.expected != 0)
-    blocks_[warp.block().resident_index].at_barrier[barrier.id].join(snapshot(warp, lanes));
+    blocks_[warp.block()].at_barrier[barrier.id].join(snapshot(warp, lanes));
 }
 
 void Ordering::on_barrier_done(const Block& block, const Barrier& barrier) {
-  BlockState& state = blocks_[block.resident_index];
+  BlockState& state = blocks_[block];
   if (barrier.expected != 0) {
     const Knowledge gained = std::exchange(state.at_barrier[barrier.id], {});
     for (const Warp& warp : block.warps) {

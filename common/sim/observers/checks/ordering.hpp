@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -16,16 +15,14 @@ class Ordering : public Observer {
  public:
   uint32_t now() const { return now_; }
   bool has_run_out_of_time() const { return now_ == UINT32_MAX; }  // Its answers are then wrong.
-  uint32_t last_full_barrier(const Block& block) const {
-    return blocks_[block.resident_index].synced;
-  }
+  uint32_t last_full_barrier(const Block& block) const { return blocks_[block].synced; }
 
   bool happened_before(const Epoch& earlier, const Warp& warp, unsigned lane) const;
   bool lacks_only_an_acquire(const Epoch& earlier, const Warp& warp, unsigned lane) const;
   bool knows_started(uint32_t block, const Warp& warp, unsigned lane) const;
   // A wait for an mbarrier has passed there before that mbarrier's first phase had ended.
   bool has_waited_for_nothing(const Block& block) const {
-    return blocks_[block.resident_index].has_waited_for_nothing;
+    return blocks_[block].has_waited_for_nothing;
   }
   Knowledge all_known_in(const Block& block) const;
 
@@ -34,7 +31,6 @@ class Ordering : public Observer {
   bool has_read_since(uint64_t word, uint32_t time, const Warp& warp, unsigned lane) const;
   static uint64_t word_key(const Region& region, int64_t offset);
 
-  Interest on_launch_begin(const Launch&) override;
   void on_block_start(const Block& block) override;
   void on_access(const Access& access) override;
   void on_fence(const Warp& warp, const Instruction& instruction, Lanes lanes) override;
@@ -84,12 +80,8 @@ class Ordering : public Observer {
   };
 
   uint32_t tick() { return now_ += !has_run_out_of_time(); }
-  WarpState& state_of(const Warp& warp) {
-    return blocks_[warp.block().resident_index].warps[warp.index()];
-  }
-  BlockState& cluster_state(const Block& block) {
-    return blocks_[block.cluster->blocks[0].resident_index];
-  }
+  WarpState& state_of(const Warp& warp) { return blocks_[warp.block()].warps[warp.index()]; }
+  BlockState& cluster_state(const Block& block) { return blocks_[block.cluster->blocks[0]]; }
   template <typename Test>
   bool any_knowledge(const Warp& warp, unsigned lane, Test test) const;
   Knowledge& own(const Warp& warp, unsigned lane);
@@ -105,7 +97,7 @@ class Ordering : public Observer {
 
   uint32_t now_ = 1;
   bool anything_fenced_ = false;
-  std::deque<BlockState> blocks_;  // By resident index.
+  PerBlock<BlockState> blocks_;
   std::unordered_map<uint64_t, Releases> global_words_;
 };
 

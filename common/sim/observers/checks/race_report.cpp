@@ -179,12 +179,12 @@ void RaceCheck::report(const Record& earlier, const Touch& touch) {
     const unsigned element = mine.instruction->type.bytes();
     const int64_t offset =
         std::max<int64_t>(touch.word * 4 / element * element, access.offset[touch.lane]);
-    return Diagnosis{headline(rule, launch_->name_element(region, offset, element)),
+    return Diagnosis{headline(rule, launch_.name_element(region, offset, element)),
                      {{there, fmt::format("{} {}", verb(theirs.kind, theirs.agent),
-                                          launch_->name_thread(earlier.block, earlier.thread()))},
+                                          launch_.name_thread(earlier.block, earlier.thread()))},
                       {here, fmt::format("{} {}", verb(mine.kind, mine.agent),
-                                         launch_->name_thread(access.warp, touch.lane))}},
-                     launch_->name_region(region)};
+                                         launch_.name_thread(access.warp, touch.lane))}},
+                     launch_.name_region(region)};
   };
   const auto sets = [](const Site& site) { return site.is_strong() && site.writes(); };
   if (has_flags_ && sets(mine) && sets(theirs) && (mine.is_volatile() || theirs.is_volatile())) {

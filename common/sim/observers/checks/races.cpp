@@ -11,27 +11,25 @@ constexpr Rule kUnchecked{"limit", "Split the work among smaller kernels or laun
 
 }  // namespace
 
-Observer::Interest RaceCheck::on_launch_begin(const Launch& launch) {
-  launch_ = &launch;
-  sites_.resize(1);
-  site_index_.assign(launch.program().code.size() * kSitesPerInstruction, 0);
+RaceCheck::RaceCheck(const Launch& launch, Ordering& ordering, Findings& findings)
+    : launch_(launch),
+      ordering_(ordering),
+      findings_(findings),
+      sites_(1),
+      site_index_(launch.program().code.size() * kSitesPerInstruction) {
   const auto any = [&](auto test) { return std::ranges::any_of(launch.program().code, test); };
   has_volatiles_ = any([](const Instruction& i) { return i.order == Order::kVolatile; });
   has_flags_ = any([](const Instruction& i) { return i.polls || i.seeds_cas; });
   may_lock_ = any(Locks::could_take);
   has_fence_ =
       any([](const Instruction& i) { return i.opcode == "membar" || i.opcode == "fence"; });
-  return Interest::kEvents;
 }
 
 void RaceCheck::on_launch_end(const Launch&) {
-  for (const auto& entry : std::exchange(doubts_, {})) {
+  for (const auto& entry : doubts_) {
     const Doubt& doubt = entry.second;
     findings_.add(*doubt.rule, doubt.here, doubt.there, [&] { return doubt.diagnosis; });
   }
-  shadows_.clear();
-  flags_.clear();
-  locks_ = {};
 }
 
 void RaceCheck::note_flags(const Access& access) {
@@ -73,7 +71,7 @@ void RaceCheck::on_access(const Access& access) {
   raced_ = 0;
   const unsigned site = site_of(access);
   if (site >> kSiteBits != 0 || ordering_.has_run_out_of_time()) {
-    return findings_.add(kUnchecked, launch_->program().source, {}, [&] {
+    return findings_.add(kUnchecked, launch_.program().source, {}, [&] {
       return Diagnosis{
           "races go unchecked past a launch's first 2^18 memory instructions or 2^32 "
           "synchronisations",
@@ -210,7 +208,7 @@ bool RaceCheck::are_morally_strong(const Record& earlier, const Touch& touch) co
   const Scope narrower = std::min(mine.scope, theirs.scope);
   return narrower == Scope::kDevice || earlier.block == touch.record.block ||
          (narrower == Scope::kCluster &&
-          launch_->cluster_of(earlier.block) == touch.access.warp.block().cluster->id);
+          launch_.cluster_of(earlier.block) == touch.access.warp.block().cluster->id);
 }
 
 // With no room left, gives up the access that is most like another.

@@ -19,7 +19,7 @@ namespace ladder::sim {
 // strong only on a flag: a word for which some loop waits, or whose value seeds a compare-and-swap.
 class RaceCheck : public Observer {
  public:
-  RaceCheck(Ordering& ordering, Findings& findings) : ordering_(ordering), findings_(findings) {}
+  RaceCheck(const Launch& launch, Ordering& ordering, Findings& findings);
 
   Lanes raced() const { return raced_; }  // In the latest access.
   // The earlier access that one of those lanes met.
@@ -31,7 +31,6 @@ class RaceCheck : public Observer {
   // Whether two blocks' accesses were ordered in a kernel with a lock, and so perhaps by luck.
   bool has_trusted_a_lock() const { return has_trusted_a_lock_; }
 
-  Interest on_launch_begin(const Launch& launch) override;
   void on_launch_end(const Launch&) override;
   void on_heap_free(const Region& region) override { shadows_.erase(&region); }
   void on_access(const Access& access) override;
@@ -115,7 +114,7 @@ class RaceCheck : public Observer {
   void report(const Record& earlier, const Touch& touch);
   Epoch epoch_of(const Record& record) const;
 
-  const Launch* launch_ = nullptr;
+  const Launch& launch_;
   Lanes raced_ = 0;
   PerLane<Rival> rivals_{};
   Ordering& ordering_;

@@ -31,121 +31,138 @@ constexpr Rule kClearedInPart{
 constexpr Rule kCopyOfNothing{
     "uninitialized", "Check that the kernel ran, and that it writes to this buffer.", false};
 
-}  // namespace
-
-void UndefinedCheck::report(const Origin& origin, const std::function<SourceNote()>& use) {
-  const Rule& rule = kRulesByOrigin[origin.kind];
-  const bool absent = origin.kind == Origin::kAbsentLane;
-  // The cure tells two kinds of unwritten source on one line apart.
-  findings_.add(rule, origin.source, absent ? SourceLine{} : SourceLine{rule.cure}, [&] {
-    const std::string verb = absent ? "received" : "read";
-    return Diagnosis{
-        absent ? "a shuffle takes a value from " + origin.what + ", which is not taking part"
-               : origin.what + " is read before anything has written it",
-        {{origin.source, verb + (origin.who.empty() ? " here" : " by " + origin.who)}, use()},
-        absent ? "a shuffle" : origin.what.substr(0, origin.what.find('['))};
-  });
-}
-
-// One source must not hide another.
-void UndefinedCheck::report_all(const Origin& origin, const std::function<SourceNote()>& use) {
-  std::vector<const Origin*> all = {&origin};
-  for (size_t k = 0; k < all.size(); ++k) {
-    report(*all[k], use);
-    for (const uint32_t other : all[k]->joined) {
-      const auto is_like = [&](const Origin* known) {
-        return known->source.line == origins_[other].source.line &&
-               known->kind == origins_[other].kind;
-      };
-      if (std::ranges::none_of(all, is_like)) all.push_back(&origins_[other]);
-    }
+Diagnosis diagnose_origin(const Origin& origin, const SourceNote& use) {
+  const std::string who = origin.who.empty() ? "here" : "by " + origin.who;
+  if (origin.kind == Origin::kAbsentLane) {
+    return {"a shuffle takes a value from " + origin.what + ", which is not taking part",
+            {{origin.source, "received " + who}, use},
+            "a shuffle"};
   }
+  return {origin.what + " is read before anything has written it",
+          {{origin.source, "read " + who}, use},
+          origin.what.substr(0, origin.what.find('['))};
 }
 
-// It is an error only if the value goes on to matter. A plain copy may be of padding.
-void UndefinedCheck::on_access(const Access& access) {
-  if (access.kind == Access::kLoad || access.valid == 0 || access.instruction.stores_a_load) return;
-  const Region& some = *access.region[first(access.valid)];
-  if (some.space != Space::kGlobal || !some.has_taint()) return;
-  for (const unsigned lane : Each{access.valid}) {
-    const Tag tag = access.region[lane]->tag_at(access.offset[lane]);
-    const Origin& origin = origins_[tag.origin];
-    if (!tag.computed || origin.kind != Origin::kGlobalMemory) continue;
-    return findings_.add(kUnwrittenStored, origin.source, {kUnwrittenStored.cure}, [&] {
-      return Diagnosis{origin.what + " is read before anything has written it",
-                       {{origin.source, origin.who.empty() ? "read here" : "read by " + origin.who},
-                        {access.instruction.source, "a value made from it is stored"}},
-                       origin.what.substr(0, origin.what.find('['))};
-    });
-  }
-}
+class UndefinedCheck : public DeviceObserver {
+ public:
+  UndefinedCheck(const Origins& origins, Findings& findings)
+      : origins_(origins), findings_(findings) {}
 
-void UndefinedCheck::on_operation_begin(const Operation& operation) {
-  if (const auto* clear = std::get_if<Clear>(&operation.work))
-    clears_[clear->to.region->base + clear->to.offset] = {clear->size, operation.called_at};
-  if (const auto* free = std::get_if<Free>(&operation.work))
-    clears_.erase(clears_.lower_bound(free->region->base),
-                  clears_.lower_bound(free->region->base + free->region->size()));
-  const auto* copy = std::get_if<Copy>(&operation.work);
-  if (copy == nullptr || !copy->reaches_host()) return;
-  const Region::Exposure exposure = copy->from.region->inspect(copy->from.offset, copy->size);
-  if (exposure.nothing_written) {
-    findings_.add_at_call(
-        kCopyOfNothing, operation.called_at,
-        "none of the " + grouped(copy->size) + " bytes copied to the host was ever written");
-  }
-  check_clear(*copy, operation.called_at);
-  for (const uint32_t origin : exposure.origins) {
-    report_all(origins_[origin], [&] {
-      return SourceNote{operation.called_at.user_line(), "the value reaches the host"};
-    });
-  }
-}
-
-// Other copies may hold unwritten bytes, as padding or as spare room. These were meant to be
-// cleared.
-void UndefinedCheck::check_clear(const Copy& copy, const HostTrace& copied_at) {
-  const Region& region = *copy.from.region;
-  const auto found = clears_.find(region.base + copy.from.offset);
-  if (found == clears_.end()) return;
-  const uint64_t cleared = found->second.first;
-  const bool counted_elements = copy.size == 4 * cleared || copy.size == 8 * cleared;
-  const bool ends_in_a_number =
-      copy.size <= 8 && copy.size % 4 == 0 && cleared < copy.size && cleared % 4 != 0;
-  const uint64_t unwritten = counted_elements || ends_in_a_number
-                                 ? region.count_unwritten(copy.from.offset, copy.size)
-                                 : 0;
-  if (unwritten == 0) return;
-  const SourceLine line = found->second.second.user_line();
-  findings_.add(kClearedInPart, line, {}, [&] {
-    return Diagnosis{
-        fmt::format("{} of the {} bytes copied to the host were never written", unwritten,
-                    copy.size),
-        {{line, "clears " + counted(cleared, "byte")}, {copied_at.user_line(), "copied here"}}};
-  });
-}
-
-// The host may look at pinned and managed memory at any time from now on.
-void UndefinedCheck::on_launch_end(const Launch& launch) {
-  for (const Region* region : launch.context().memory.host_visible()) {
-    if (!region->has_taint()) continue;
-    for (const uint32_t origin : region->inspect(0, region->size()).origins) {
-      report_all(origins_[origin], [&] {
-        return SourceNote{region->allocated_at.user_line(),
-                          "the value is left in this memory, for the host"};
+  // It is an error only if the value goes on to matter. A plain copy may be of padding.
+  void on_access(const Access& access) override {
+    if (access.kind == Access::kLoad || access.valid == 0 || access.instruction.stores_a_load)
+      return;
+    const Region& some = *access.region[first(access.valid)];
+    if (some.space != Space::kGlobal || !some.has_taint()) return;
+    for (const unsigned lane : Each{access.valid}) {
+      const Tag tag = access.region[lane]->tag_at(access.offset[lane]);
+      const Origin& origin = origins_[tag.origin];
+      if (!tag.computed || origin.kind != Origin::kGlobalMemory) continue;
+      return findings_.add(kUnwrittenStored, origin.source, {kUnwrittenStored.cure}, [&] {
+        return diagnose_origin(origin,
+                               {access.instruction.source, "a value made from it is stored"});
       });
     }
   }
-}
 
-void UndefinedCheck::on_undefined_use(const Warp&, const Instruction& instruction, unsigned,
-                                      Tag tag, Use use) {
-  constexpr const char* kUses[] = {"the value decides a branch", "the value decides an address",
-                                   "the value is printed", "the value steers a synchronisation"};
-  const Origin unwritten{Origin::kRegister, instruction.source, "a variable", ""};
-  report_all(tag.origin != 0 ? origins_[tag.origin] : unwritten, [&] {
-    return SourceNote{instruction.source, kUses[static_cast<int>(use)]};
-  });
+  void on_operation_begin(const Operation& operation) override {
+    if (const auto* clear = std::get_if<Clear>(&operation.work))
+      clears_[clear->to.region->base + clear->to.offset] = {clear->size, operation.called_at};
+    if (const auto* free = std::get_if<Free>(&operation.work))
+      clears_.erase(clears_.lower_bound(free->region->base),
+                    clears_.lower_bound(free->region->base + free->region->size()));
+    const auto* copy = std::get_if<Copy>(&operation.work);
+    if (copy == nullptr || !copy->reaches_host()) return;
+    const Region::Exposure exposure = copy->from.region->inspect(copy->from.offset, copy->size);
+    if (exposure.nothing_written) {
+      findings_.add_at_call(
+          kCopyOfNothing, operation.called_at,
+          "none of the " + grouped(copy->size) + " bytes copied to the host was ever written");
+    }
+    check_clear(*copy, operation.called_at);
+    for (const uint32_t origin : exposure.origins) {
+      report(origins_[origin], [&] {
+        return SourceNote{operation.called_at.user_line(), "the value reaches the host"};
+      });
+    }
+  }
+
+  // The host may look at pinned and managed memory at any time from now on.
+  void on_launch_end(const Launch& launch) override {
+    for (const Region* region : launch.context().memory.host_visible()) {
+      if (!region->has_taint()) continue;
+      for (const uint32_t origin : region->inspect(0, region->size()).origins) {
+        report(origins_[origin], [&] {
+          return SourceNote{region->allocated_at.user_line(),
+                            "the value is left in this memory, for the host"};
+        });
+      }
+    }
+  }
+
+  void on_undefined_use(const Instruction& instruction, Tag tag, Use use) override {
+    constexpr const char* kUses[] = {"the value decides a branch", "the value decides an address",
+                                     "the value is printed", "the value steers a synchronisation"};
+    const Origin unwritten{Origin::kRegister, instruction.source, "a variable", ""};
+    report(tag.origin != 0 ? origins_[tag.origin] : unwritten, [&] {
+      return SourceNote{instruction.source, kUses[static_cast<int>(use)]};
+    });
+  }
+
+ private:
+  // Reports it at the line where it arose. `use()` says where it came to matter. One source must
+  // not hide another, so those that were combined with it are reported too.
+  void report(const Origin& origin, const std::function<SourceNote()>& use) {
+    std::vector<const Origin*> all = {&origin};
+    for (size_t k = 0; k < all.size(); ++k) {
+      const Origin& each = *all[k];
+      const Rule& rule = kRulesByOrigin[each.kind];
+      // The cure tells two kinds of unwritten source on one line apart.
+      const SourceLine sort =
+          each.kind == Origin::kAbsentLane ? SourceLine{} : SourceLine{rule.cure};
+      findings_.add(rule, each.source, sort, [&] { return diagnose_origin(each, use()); });
+      for (const uint32_t other : each.joined) {
+        const auto is_like = [&](const Origin* known) {
+          return known->source.line == origins_[other].source.line &&
+                 known->kind == origins_[other].kind;
+        };
+        if (std::ranges::none_of(all, is_like)) all.push_back(&origins_[other]);
+      }
+    }
+  }
+
+  // Other copies may hold unwritten bytes, as padding or as spare room. These were meant to be
+  // cleared.
+  void check_clear(const Copy& copy, const HostTrace& copied_at) {
+    const Region& region = *copy.from.region;
+    const auto found = clears_.find(region.base + copy.from.offset);
+    if (found == clears_.end()) return;
+    const uint64_t cleared = found->second.first;
+    const bool counted_elements = copy.size == 4 * cleared || copy.size == 8 * cleared;
+    const bool ends_in_a_number =
+        copy.size <= 8 && copy.size % 4 == 0 && cleared < copy.size && cleared % 4 != 0;
+    const uint64_t unwritten = counted_elements || ends_in_a_number
+                                   ? region.count_unwritten(copy.from.offset, copy.size)
+                                   : 0;
+    if (unwritten == 0) return;
+    const SourceLine line = found->second.second.user_line();
+    findings_.add(kClearedInPart, line, {}, [&] {
+      return Diagnosis{
+          fmt::format("{} of the {} bytes copied to the host were never written", unwritten,
+                      copy.size),
+          {{line, "clears " + counted(cleared, "byte")}, {copied_at.user_line(), "copied here"}}};
+    });
+  }
+
+  const Origins& origins_;
+  Findings& findings_;
+  std::map<uint64_t, std::pair<uint64_t, HostTrace>> clears_;  // Their sizes, by address.
+};
+
+}  // namespace
+
+std::unique_ptr<DeviceObserver> check_undefined(const Origins& origins, Findings& findings) {
+  return std::make_unique<UndefinedCheck>(origins, findings);
 }
 
 }  // namespace ladder::sim

@@ -50,8 +50,7 @@ Recording Recorder::finish() {
 }
 
 void Recorder::on_block_start(const Block& block) {
-  if (blocks_.size() <= block.resident_index) blocks_.resize(block.resident_index + 1);
-  BlockState& state = blocks_[block.resident_index];
+  BlockState& state = blocks_.start(block);
   state.trace.warps.resize(block.warps.size());
   for (std::vector<Step>& steps : state.trace.warps) steps.clear();
   state.trace = {std::move(state.trace.warps)};
@@ -65,7 +64,7 @@ void Recorder::on_block_start(const Block& block) {
 }
 
 void Recorder::on_block_end(const Block& block) {
-  BlockTrace& trace = blocks_[block.resident_index].trace;
+  BlockTrace& trace = blocks_[block].trace;
   for (const std::vector<Step>& steps : trace.warps) {
     trace.longest_warp =
         std::max<uint64_t>(trace.longest_warp, steps.size() * trace.executed / trace.recorded);
@@ -273,7 +272,7 @@ void Recorder::on_barrier_arrive(const Warp& warp, const Instruction& instructio
 }
 
 void Recorder::on_barrier_done(const Block& block, const Barrier& barrier) {
-  blocks_[block.resident_index].phases[barrier.id] = Task::kNone;
+  blocks_[block].phases[barrier.id] = Task::kNone;
 }
 
 // The SM that is replayed holds one block of a cluster, and the others are taken to keep pace.

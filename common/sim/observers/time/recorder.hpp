@@ -61,7 +61,7 @@ class Recorder : public DeviceObserver {
     L1Cache l1;
   };
 
-  BlockState& state_of(const Warp& warp) { return blocks_[warp.block().resident_index]; }
+  BlockState& state_of(const Warp& warp) { return blocks_[warp.block()]; }
   Step& step_of(const Warp& warp);  // The instruction being executed.
   void fence_before(const Warp& warp);
   bool repeats_poll(const Access& access);
@@ -74,7 +74,7 @@ class Recorder : public DeviceObserver {
   L2Cache& l2_;
   AtomicQueues atomics_;
   uint64_t wave_ = 0, l1_bytes_ = 0;  // Blocks at once on the card, and L1 for each.
-  std::vector<BlockState> blocks_;
+  PerBlock<BlockState> blocks_;
   unsigned running_ = 0;
   uint64_t stride_ = 1, kept_steps_ = 0;  // Between samples, and in them.
   Step unrecorded_;

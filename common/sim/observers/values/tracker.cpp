@@ -74,13 +74,12 @@ void Tracker::on_launch_end(const Launch& launch) {
   }
 
   buffers_.after_launch();
-  blocks_.clear();
+  blocks_ = {};
   warp_ = nullptr;
 }
 
 void Tracker::on_block_start(const Block& block) {
-  if (blocks_.size() <= block.resident_index) blocks_.resize(block.resident_index + 1);
-  std::vector<Registers>& warps = blocks_[block.resident_index];
+  std::vector<Registers>& warps = blocks_.start(block);
   const size_t slots = block.warps[0].program().slot_bits.size();
   warps.resize(block.warps.size());
   for (Registers& registers : warps) registers.start(slots);
@@ -91,7 +90,7 @@ void Tracker::on_block_retired(const Block& block) {
 }
 
 void Tracker::enter(const Warp& warp) {
-  if (warp_ != &warp) registers_ = &blocks_[warp.block().resident_index][warp.index()];
+  if (warp_ != &warp) registers_ = &blocks_[warp.block()][warp.index()];
   warp_ = &warp;
 }
 

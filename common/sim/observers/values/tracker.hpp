@@ -86,9 +86,9 @@ class Tracker : public Analysis {
 
   const Operation* operation_ = nullptr;
   std::map<const Program*, std::vector<Plan>> plans_by_program_;
-  std::span<const Plan> plans_;                // Of the running launch, by program counter.
-  std::vector<SiteId> sites_;                  // The same. 0 until one is needed.
-  std::deque<std::vector<Registers>> blocks_;  // By resident index.
+  std::span<const Plan> plans_;  // Of the running launch, by program counter.
+  std::vector<SiteId> sites_;    // The same. 0 until one is needed.
+  PerBlock<std::vector<Registers>> blocks_;
   const Warp* warp_ = nullptr;
   Registers* registers_ = nullptr;  // That warp's.
   Lanes to_follow_ = 0;             // After the running instruction.
