@@ -65,6 +65,12 @@ struct Access {
       return region[lane] == region[leader] && offset[lane] == offset[leader];
     });
   }
+
+  // Calls `action(lanes)` for each group of valid lanes that have one address.
+  template <typename Action>
+  void for_each_place(Action action) const {
+    for (Lanes rest = valid, same = 0; rest != 0; rest &= ~same) action(same = at_same_place(rest));
+  }
 };
 
 // One element of an atomic access, which is shown when all its elements have been.
@@ -137,6 +143,11 @@ struct Fault {
   const Instruction* instruction = nullptr;
   std::string detail = {};
 };
+
+// `detail` follows the kernel's name in the finding.
+inline Fault illegal(const Warp& warp, unsigned lane, const Instruction& at, std::string detail) {
+  return {Fault::kIllegalInstruction, &warp, lane, &at, std::move(detail)};
+}
 
 // Watches launches, and never steers one: it changes nothing that it is shown, and does not throw.
 class Observer {

@@ -99,14 +99,12 @@ void Launch::prepare() {
 
 void Launch::check_size() const {
   const uint64_t limit = context_.settings.max_instructions;
-  const uint64_t warps = round_up(shape_.block.volume(), kWarpSize) / kWarpSize;
-  const uint64_t affordable =
-      (limit - std::min(limit, context_.instructions)) / (warps * program_.shortest_path);
-  if (shape_.grid.volume() >
-      std::min<uint64_t>(context_.settings.sample < limit ? ~uint32_t{0} : affordable,
-                         ~uint32_t{0})) {
+  const uint64_t left = limit - std::min(limit, context_.instructions);
+  const uint64_t affordable = left / (shape_.warps_per_block() * program_.shortest_path);
+  const uint64_t blocks = shape_.grid.volume();
+  const bool may_skip_blocks = context_.settings.sample < limit;
+  if (blocks > UINT32_MAX || (blocks > affordable && !may_skip_blocks))
     throw Fault{Fault::kGridTooLarge};
-  }
 }
 
 bool Launch::is_sampled() const {
@@ -172,8 +170,7 @@ bool Launch::should_pause(const Warp& last) {
   }
   const uint64_t patience = has_paused_ ? 1024 + 32 * warps : kSpinBeforePausing + 256 * warps;
   if (!stalled || idle < patience) return false;
-  const bool all_spin = std::all_of(ready_.begin(), ready_.end(),
-                                    [](const Warp* warp) { return warp->is_spinning(); });
+  const bool all_spin = std::ranges::all_of(ready_, &Warp::is_spinning);
   if (all_spin && may_pause_) return true;
   if (all_spin && !force_collectives()) throw Fault{Fault::kEndlessSpin, &last};
   may_pause_ = true;
@@ -198,7 +195,7 @@ Cluster& Launch::vacant_cluster() {
     return cluster;
   }
   const uint64_t blocks = shape_.cluster.volume();
-  const uint64_t warps = round_up(shape_.block.volume(), kWarpSize) / kWarpSize;
+  const uint64_t warps = shape_.warps_per_block();
   const uint64_t per_thread = 8 * program_.slot_bits.size() + 2 * program_.entry().locals_size;
   const uint64_t bytes = blocks * (warps * kWarpSize * per_thread + 2 * shared_size());
   // Registers are not the program's memory, so a small device does not cap them.

@@ -33,6 +33,8 @@ struct Shape {
   bool explicit_cluster = false;
   bool cooperative = false;
   bool overlaps = false;  // It may start before the kernel in front of it has ended.
+
+  uint64_t warps_per_block() const { return round_up(block.volume(), kWarpSize) / kWarpSize; }
 };
 
 // How many such blocks fit on an SM. PTX does not say how many registers they need.

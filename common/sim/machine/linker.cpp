@@ -214,8 +214,7 @@ Slot Linker::shared_slot(Program::SharedArray array) {
 
 void Linker::lay_out_shared() {
   auto& arrays = program_.shared;
-  std::stable_sort(arrays.begin(), arrays.end(),
-                   [](const auto& a, const auto& b) { return a.kind < b.kind; });
+  std::ranges::stable_sort(arrays, {}, &Program::SharedArray::kind);
   uint64_t packed = 0;
   for (auto& array : arrays) {
     const bool is_static = array.kind == Program::SharedArray::kStatic;

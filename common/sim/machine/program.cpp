@@ -64,9 +64,8 @@ const Program& LoadedModule::program(std::string_view kernel) {
   if (function == nullptr || !function->has_body) {
     throw Stop(fmt::format("the program's PTX has no kernel {}", plain_name(kernel)));
   }
-  auto& program = programs_[function->name];
-  if (!program) program = std::make_unique<Program>(Linker(*this).link(*function));
-  return *program;
+  if (!programs_.contains(kernel)) programs_[function->name] = Linker(*this).link(*function);
+  return programs_[function->name];
 }
 
 }  // namespace ladder::sim

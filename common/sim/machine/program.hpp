@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <map>
-#include <memory>
 #include <set>
 #include <span>
 #include <string>
@@ -107,7 +106,7 @@ class LoadedModule {
 
   ptx::Module module_;
   std::map<std::string_view, Region*> variables_;
-  std::map<std::string_view, std::unique_ptr<Program>> programs_;
+  std::map<std::string_view, Program> programs_;
 };
 
 }  // namespace ladder::sim

@@ -5,7 +5,6 @@
 #include "sim/ptx/lexer.hpp"
 #include "sim/ptx/line_table.hpp"
 #include "sim/ptx/module.hpp"
-#include "sim/stop.hpp"
 
 namespace ladder::sim::ptx {
 namespace {
@@ -294,8 +293,7 @@ class Parser {
 }  // namespace
 
 const Function* Module::function(std::string_view name) const {
-  const auto found = std::find_if(functions.begin(), functions.end(),
-                                  [&](const Function& function) { return function.name == name; });
+  const auto found = std::ranges::find(functions, name, &Function::name);
   return found == functions.end() ? nullptr : &*found;
 }
 

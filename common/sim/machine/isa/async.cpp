@@ -58,9 +58,9 @@ void run_bulk_copy(Warp& warp, const Instruction& i, Lanes lanes) {
   for (const unsigned lane : Each{lanes}) {
     const uint32_t bytes = sizes[lane];
     if (bytes % kUnit != 0) {
-      throw Fault{
-          Fault::kIllegalInstruction, &warp, lane, &i,
-          "starts a bulk copy of " + std::to_string(bytes) + " bytes, which is no multiple of 16"};
+      throw illegal(
+          warp, lane, i,
+          "starts a bulk copy of " + std::to_string(bytes) + " bytes, which is no multiple of 16");
     }
     if (bytes != 0) copy_bytes(warp, i, bit(lane), bytes, bytes, kUnit);
     if ((i.variant & kSignals) != 0) complete_transaction(warp, i, i.address[2], bit(lane), bytes);
@@ -70,8 +70,8 @@ void run_bulk_copy(Warp& warp, const Instruction& i, Lanes lanes) {
 void run_async_store(Warp& warp, const Instruction& i, Lanes lanes) {
   const bool reduces = (i.variant & kReduces) != 0;
   if (!reduces && warp.block().cluster->blocks.size() == 1) {
-    throw Fault{Fault::kIllegalInstruction, &warp, first(lanes), &i,
-                "uses st.async, which needs a cluster of two blocks or more"};
+    throw illegal(warp, first(lanes), i,
+                  "uses st.async, which needs a cluster of two blocks or more");
   }
   const unsigned bytes = i.type.bytes() * i.ins;
   Access to = copy_access(warp, i, reduces ? Access::kAtomic : Access::kStore, i.address[0], lanes,

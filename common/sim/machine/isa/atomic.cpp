@@ -20,6 +20,46 @@ uint64_t combine_floats(Atomic operation, Type type, uint64_t old, uint64_t oper
   return type.packed == 1 ? element(0) : element(0) | element(16) << 16;
 }
 
+// All 128 bits are compared before either half is swapped.
+void swap_wide(Access& access, unsigned lane) {
+  Warp& warp = access.warp;
+  const Instruction& i = access.instruction;
+  std::array<Value, 4> in;
+  for (unsigned k = 0; k < in.size(); ++k) in[k] = warp.get(i.in[k], lane, i);
+  const std::array<Value, 2> old = {read(access, lane, 0, 8), read(access, lane, 8, 8)};
+  for (unsigned k = 0; k < 2; ++k) {
+    const bool equal = old[0].bits == in[0].bits && old[1].bits == in[1].bits;
+    if (equal) update(access, lane, 8 * k, old[k], in[2 + k]);
+    warp.set(i.out[k], lane, old[k]);
+  }
+}
+
+void run_atomic(Warp& warp, const Instruction& i, Lanes lanes) {
+  const unsigned elements = i.compares ? i.ins / 2 : i.ins;
+  const unsigned bytes = i.type.bytes();
+  Access access(warp, i, Access::kAtomic, bytes * elements);
+  locate(access, i.address[0], lanes, access.size);
+  access.unchanged = access.valid;
+  for (const unsigned lane : Each{lanes}) {
+    if (!has(access.valid, lane)) {
+      for (unsigned k = 0; k < i.outs; ++k) warp.set(i.out[k], lane, {kPoison, {}});
+    } else if (i.compares && elements == 2) {
+      swap_wide(access, lane);
+    } else {
+      std::array<Value, 4> old;
+      for (unsigned k = 0; k < elements; ++k) {
+        old[k] = update(access, lane, k * bytes, warp.get(i.in[k], lane, i),
+                        i.compares ? warp.get(i.in[1], lane, i) : Value{});
+      }
+      for (unsigned k = 0; k < i.outs; ++k) warp.set(i.out[k], lane, old[k]);
+    }
+  }
+  finish(access);
+  if (i.result_used && access.unchanged == access.valid) poll(access, warp.values(i.out[0]));
+}
+
+}  // namespace
+
 uint64_t combine_integers(Atomic operation, Type type, uint64_t old, uint64_t operand,
                           uint64_t replacement) {
   const uint64_t a = extend(type, old), b = extend(type, operand);
@@ -47,47 +87,6 @@ uint64_t combine_integers(Atomic operation, Type type, uint64_t old, uint64_t op
       return a == b ? replacement : a;
   }
 }
-
-// All 128 bits are compared before either half is swapped.
-void swap_wide(Access& access, unsigned lane) {
-  Warp& warp = access.warp;
-  const Instruction& i = access.instruction;
-  std::array<Value, 4> in;
-  for (unsigned k = 0; k < in.size(); ++k) in[k] = warp.get(i.in[k], lane, i);
-  const std::array<Value, 2> old = {read(access, lane, 0, 8), read(access, lane, 8, 8)};
-  for (unsigned k = 0; k < 2; ++k) {
-    const bool equal = old[0].bits == in[0].bits && old[1].bits == in[1].bits;
-    if (equal) update(access, lane, 8 * k, old[k], in[2 + k]);
-    warp.set(i.out[k], lane, old[k]);
-  }
-}
-
-void run_atomic(Warp& warp, const Instruction& i, Lanes lanes) {
-  const bool compares = i.compares;
-  const unsigned elements = compares ? i.ins / 2 : i.ins;
-  const unsigned bytes = i.type.bytes();
-  Access access(warp, i, Access::kAtomic, bytes * elements);
-  locate(access, i.address[0], lanes, access.size);
-  access.unchanged = access.valid;
-  for (const unsigned lane : Each{lanes}) {
-    if (!has(access.valid, lane)) {
-      for (unsigned k = 0; k < i.outs; ++k) warp.set(i.out[k], lane, {kPoison, {}});
-    } else if (compares && elements == 2) {
-      swap_wide(access, lane);
-    } else {
-      std::array<Value, 4> old;
-      for (unsigned k = 0; k < elements; ++k) {
-        old[k] = update(access, lane, k * bytes, warp.get(i.in[k], lane, i),
-                        compares ? warp.get(i.in[1], lane, i) : Value{});
-      }
-      for (unsigned k = 0; k < i.outs; ++k) warp.set(i.out[k], lane, old[k]);
-    }
-  }
-  finish(access);
-  if (i.result_used && access.unchanged == access.valid) poll(access, warp.values(i.out[0]));
-}
-
-}  // namespace
 
 void take_atomic_operation(Decoder& decoder) {
   decoder.instruction.operation = decoder.require_one_of(
@@ -133,15 +132,14 @@ bool decode_atomic(Decoder& decoder) {
   decoder.take_cache_hints();
   take_atomic_operation(decoder);
   const unsigned elements = take_elements(decoder);
-  const bool compares = static_cast<Atomic>(i.operation) == Atomic::kCas;
+  i.compares = static_cast<Atomic>(i.operation) == Atomic::kCas;
   if (returns) decoder.results();
   i.address[0] = decoder.address(space);
   decoder.sources(i.type);
-  if (compares) decoder.sources(i.type);
+  if (i.compares) decoder.sources(i.type);
   decoder.skip_cache_policy();
-  Decoder::require(i.ins == (compares ? 2 : 1) * elements && i.outs == (returns ? elements : 0));
-  Decoder::require(!compares || (returns && (elements == 1 || i.type.bits == 64)));
-  i.compares = compares;
+  Decoder::require(i.ins == (i.compares ? 2 : 1) * elements && i.outs == (returns ? elements : 0));
+  Decoder::require(!i.compares || (returns && (elements == 1 || i.type.bits == 64)));
   i.run = run_atomic;
   return true;
 }

@@ -41,8 +41,8 @@ void try_release(Warp& last, Barrier& barrier) {
 
 void arrive_at(Warp& warp, const Instruction& i, Lanes lanes, uint32_t id) {
   if (id >= sm90::kBarriers) {
-    throw Fault{Fault::kIllegalInstruction, &warp, first(lanes), &i,
-                "names barrier " + std::to_string(id) + ", and a block has barriers 0 to 15"};
+    throw illegal(warp, first(lanes), i,
+                  "names barrier " + std::to_string(id) + ", and a block has barriers 0 to 15");
   }
   Barrier& barrier = warp.block().barriers[id];
   if (barrier.first_instruction == nullptr) {
@@ -100,8 +100,8 @@ void count_cluster_arrivals(Warp& last, unsigned threads) {
 
 void run_cluster_arrive(Warp& warp, const Instruction& i, Lanes lanes) {
   if (const Lanes again = lanes & (warp.cluster_arrived | warp.cluster_released)) {
-    throw Fault{Fault::kIllegalInstruction, &warp, first(again), &i,
-                "arrives at the cluster's barrier twice without waiting in between"};
+    throw illegal(warp, first(again), i,
+                  "arrives at the cluster's barrier twice without waiting in between");
   }
   warp.cluster_arrived |= lanes;
   warp.launch().notify(&Observer::on_cluster_arrive, warp, i, lanes);

@@ -1,7 +1,6 @@
 // Shuffles, votes, match, redux and __syncwarp(). Lanes meet when all the live ones in their mask
 // have reached a collective of the same kind with the same mask, wherever in the code that is.
-#include "sim/machine/isa/decoder.hpp"
-#include "sim/machine/launch.hpp"
+#include "sim/machine/isa/memory.hpp"
 
 namespace ladder::sim {
 namespace {
@@ -123,11 +122,9 @@ void match(const Collective& collective) {
   const Instruction& i = collective.instruction();
   const Contributions sent = contributions(collective);
   for (const unsigned lane : Each{collective.lanes}) {
-    Lanes alike = 0;
-    for (const unsigned other : Each{collective.lanes}) {
-      alike |= Lanes{extend(i.type, sent.values[lane].bits ^ sent.values[other].bits) == 0}
-               << other;
-    }
+    const Lanes alike = those(collective.lanes, [&](unsigned other) {
+      return extend(i.type, sent.values[lane].bits ^ sent.values[other].bits) == 0;
+    });
     const bool all = alike == collective.lanes, wants_all = i.variant == 1;
     deliver(collective, lane, {wants_all && !all ? 0 : alike, sent.any_tag}, all);
   }
@@ -136,20 +133,12 @@ void match(const Collective& collective) {
 void redux(Collective& collective) {
   const Instruction& i = collective.instruction();
   const Contributions sent = contributions(collective);
-  const auto value_of = [&](unsigned lane) -> int64_t {
-    return extend(i.type, sent.values[lane].bits);
-  };
-  int64_t total = value_of(first(collective.lanes));
-  for (const unsigned lane : Each{collective.lanes & (collective.lanes - 1)}) {
-    const int64_t x = value_of(lane);
-    // In the order in which decode_collective() lists them.
-    const std::array<int64_t, 6> by_redux = {total + x, std::min(total, x), std::max(total, x),
-                                             total & x, total | x,          total ^ x};
-    total = by_redux[i.variant];
-  }
+  uint64_t total = sent.values[first(collective.lanes)].bits;
+  for (const unsigned lane : Each{collective.lanes & (collective.lanes - 1)})
+    total = combine_integers(static_cast<Atomic>(i.variant), i.type, total, sent.values[lane].bits);
   for (const unsigned lane : Each{collective.lanes}) {
     collective.given[lane] = sent.values[lane].bits;
-    deliver(collective, lane, {static_cast<uint64_t>(total), sent.any_tag});
+    deliver(collective, lane, {total, sent.any_tag});
   }
 }
 
@@ -173,15 +162,11 @@ void complete(Warp& warp, Lanes lanes, const Instruction* at, Lanes missing = 0)
 // The parked lanes that can meet `lane`, itself included.
 Lanes partners(const Warp& warp, unsigned lane) {
   const Instruction& mine = warp.parked_at(lane);
-  Lanes lanes = 0;
-  for (const unsigned other : Each{warp.parked(Path::kAtCollective) & warp.member_mask[lane]}) {
+  return those(warp.parked(Path::kAtCollective) & warp.member_mask[lane], [&](unsigned other) {
     const Instruction& theirs = warp.parked_at(other);
-    const bool alike = theirs.operation == mine.operation && theirs.variant == mine.variant &&
-                       theirs.type == mine.type &&
-                       warp.member_mask[other] == warp.member_mask[lane];
-    lanes |= Lanes{alike} << other;
-  }
-  return lanes;
+    return theirs.operation == mine.operation && theirs.variant == mine.variant &&
+           theirs.type == mine.type && warp.member_mask[other] == warp.member_mask[lane];
+  });
 }
 
 void run_collective(Warp& warp, const Instruction& i, Lanes lanes) {
@@ -192,16 +177,11 @@ void run_collective(Warp& warp, const Instruction& i, Lanes lanes) {
     warp.member_mask[lane] = has(mask, lane) ? mask : bit(lane);
   }
   Lanes early = 0;
-  for (Lanes rest = lanes; rest != 0;) {
-    const Lanes mask = warp.member_mask[first(rest)];
-    const Lanes alike = those(rest, [&](unsigned lane) { return warp.member_mask[lane] == mask; });
-    rest &= ~alike;
-    if (alike == (mask & warp.live())) {
-      complete(warp, alike, &i);
-    } else {
-      early |= alike;
-    }
-  }
+  const auto mask_of = [&](unsigned lane) { return warp.member_mask[lane]; };
+  for_each_group(lanes, mask_of, [&](Lanes alike, Lanes mask) {
+    if (alike == (mask & warp.live())) return complete(warp, alike, &i);
+    early |= alike;
+  });
   if (early == 0) return;
   warp.park(early, Path::kAtCollective);
   complete_collectives(warp);
@@ -263,7 +243,7 @@ bool decode_collective(Decoder& decoder) {
     i.variant = decoder.require_one_of({"any", "all"});
   } else if (opcode == "redux") {
     i.operation = Collective::kRedux;
-    i.variant = decoder.require_one_of({"add", "min", "max", "and", "or", "xor"});
+    i.variant = decoder.require_one_of({"add", "min", "max", "and", "or", "xor"});  // As Atomic.
   } else {
     return false;
   }

@@ -19,9 +19,8 @@ void run_exit(Warp& warp, const Instruction& i, Lanes lanes) {
 
 void run_branch(Warp& warp, const Instruction& i, Lanes lanes) {
   if (lanes != warp.active()) warp.launch().notify(&Observer::on_divergence, warp, i);
-  if (warp.program().code[i.target].run == run_exit &&
-      warp.program().code[i.target].guard == kZeroSlot)
-    warp.jumps_to_exit.emplace_back(&i, lanes);
+  const Instruction& next = warp.program().code[i.target];
+  if (next.run == run_exit && next.guard == kZeroSlot) warp.jumps_to_exit.emplace_back(&i, lanes);
   warp.jump(lanes, i.target);
 }
 
@@ -31,10 +30,7 @@ void run_table_branch(Warp& warp, const Instruction& i, Lanes lanes) {
   bool diverges = lanes != warp.active();
   for (const unsigned lane : Each{lanes}) {
     const uint32_t index = indices[lane];
-    if (index >= table.size()) {
-      throw Fault{Fault::kIllegalInstruction, &warp, lane, &i,
-                  "jumps past the end of a branch table"};
-    }
+    if (index >= table.size()) throw illegal(warp, lane, i, "jumps past the end of a branch table");
     diverges |= table[index] != table[static_cast<uint32_t>(indices[first(lanes)])];
     warp.jump(bit(lane), table[index]);
   }
@@ -72,10 +68,8 @@ void run_call(Warp& warp, const Instruction& i, Lanes lanes) {
   const uint64_t* addresses = warp.decisive(i.in[0], lanes, i, Use::kBranch);
   for (const unsigned lane : Each{lanes}) {
     const auto found = program.functions.find(addresses[lane]);
-    if (found == program.functions.end() || found->second.text->is_kernel) {
-      throw Fault{Fault::kIllegalInstruction, &warp, lane, &i,
-                  "calls through a pointer that is not a device function's"};
-    }
+    if (found == program.functions.end() || found->second.text->is_kernel)
+      throw illegal(warp, lane, i, "calls through a pointer that is not a device function's");
     const Program::Function& callee = found->second;
     std::vector<Value> saved = registers_to_save(warp, i, lane, callee);
     Frame& frame = warp.enter_frame(lane, depth + 1, callee);

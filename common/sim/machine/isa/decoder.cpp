@@ -41,8 +41,7 @@ uint64_t constant_bits(const Operand& operand, Type type) {
 }  // namespace
 
 bool Decoder::has_float_type() const {
-  const auto& all = statement_.modifiers;
-  return std::any_of(all.begin(), all.end(), [](std::string_view modifier) {
+  return std::ranges::any_of(statement_.modifiers, [](std::string_view modifier) {
     return ptx::type_named(modifier).value_or(Type{}).is_float();
   });
 }
@@ -84,11 +83,6 @@ Space Decoder::take_space() {
   const auto found = take_one_of({"global", "shared", "shared::cta", "shared::cluster", "local",
                                   "param", "param::entry", "param::func", "const"});
   return found ? kSpaces[*found] : kGeneric;
-}
-
-unsigned Decoder::take_vector() {
-  const auto found = take_one_of({"v2", "v4"});
-  return found ? 2 << *found : 1;
 }
 
 void Decoder::take_order_and_scope(Order order, Scope scope) {
@@ -232,8 +226,7 @@ Instruction decode(Linker& linker, const ptx::Statement& statement) {
                                       decode_comparison, decode_atomic,  decode_async,
                                       decode_collective, decode_barrier, decode_bits,
                                       decode_float,      decode_integer};
-    Decoder::require(std::any_of(kFamilies.begin(), kFamilies.end(),
-                                 [&](auto family) { return family(decoder); }));
+    Decoder::require(std::ranges::any_of(kFamilies, [&](auto family) { return family(decoder); }));
     decoder.finish();
     return instruction;
   } catch (const Decoder::Unmodelled&) {

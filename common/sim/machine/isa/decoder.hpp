@@ -29,7 +29,6 @@ class Decoder {
   unsigned require_one_of(Words modifiers);
   Type take_type();
   Space take_space();
-  unsigned take_vector();
   void take_order_and_scope(Order order, Scope scope);  // Given the defaults.
   void take_cache_hints();
 

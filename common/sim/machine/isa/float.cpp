@@ -19,77 +19,26 @@ uint64_t fma_f32(I, Inputs v) {
   return float_bits(std::fma(as_float(v.a), as_float(v.b), as_float(v.c)));
 }
 
-enum FloatOperation : uint8_t {
-  kFloatAdd,
-  kFloatSubtract,
-  kFloatMultiply,
-  kFma,
-  kFloatDivide,
-  kFastDivide,
-  kReciprocal,
-  kSqrt,
-  kRsqrt,
-  kSine,
-  kCosine,
-  kLog2,
-  kExp2,
-  kTanh,
+enum FloatVariant : uint8_t { kRelu = 1, kPropagateNan = 2, kXorSign = 4, kApproximate = 8 };
+
+struct Doubles {
+  double a, b, c;
 };
-
-enum FloatVariant : uint8_t { kRelu = 1, kPropagateNan = 2, kXorSign = 4 };
-
-double on_host(uint8_t operation, double a, double b, double c) {
-  switch (operation) {
-    case kFloatAdd:
-      return a + b;
-    case kFloatSubtract:
-      return a - b;
-    case kFloatMultiply:
-      return a * b;
-    case kFma:
-      return std::fma(a, b, c);
-    case kFloatDivide:
-      return a / b;
-    case kFastDivide:  // It multiplies by a reciprocal, which is flushed if it is subnormal.
-      return std::abs(b) > 0x1p126 ? a * std::copysign(0.0, b) : a / b;
-    case kReciprocal:
-      return 1 / a;
-    case kSqrt:
-      return std::sqrt(a);
-    case kRsqrt:
-      return 1 / std::sqrt(a);
-    case kSine:
-      return std::sin(a);
-    case kCosine:
-      return std::cos(a);
-    case kLog2:
-      return std::log2(a);
-    case kExp2:
-      return std::exp2(a);
-    default:
-      return std::tanh(a);
-  }
-}
-
-uint64_t calculate_double(I i, Inputs v) {
-  const volatile double a = widen(i.type, v.a, i.flush), b = widen(i.type, v.b),
-                        c = widen(i.type, v.c);
-  const double result = with_rounding(i.rounding, [&] { return on_host(i.operation, a, b, c); });
-  return std::isnan(result) ? double_nan({v.a, v.c, v.b})
-                            : narrow(i.type, result, i.rounding, i.flush);
-}
 
 // A double holds the product of two narrower floats exactly, and is wide enough that a quotient or
 // a root rounds rightly from it. Only a sum needs care.
-uint64_t calculate_narrow(I i, Inputs v) {
-  const double a = widen(i.type, v.a, i.flush), b = widen(i.type, v.b, i.flush);
-  double result = i.operation == kFloatAdd        ? sum_to_odd(a, b, i.rounding)
-                  : i.operation == kFloatSubtract ? sum_to_odd(a, -b, i.rounding)
-                  : i.operation == kFma ? sum_to_odd(a * b, widen(i.type, v.c, i.flush), i.rounding)
-                                        : on_host(i.operation, a, b, 0);
-  if (i.saturate) result = result > 0 ? std::min(result, 1.0) : 0;
-  if ((i.variant & kRelu) != 0 && result <= 0) result = 0;
-  return narrow(i.type, result, i.rounding, i.flush);
+double host_sum(I i, Doubles v) {
+  return i.type.bits == 64 ? v.a + v.b : sum_to_odd(v.a, v.b, i.rounding);
+}
+double host_fma(I i, Doubles v) {
+  return i.type.bits == 64 ? std::fma(v.a, v.b, v.c) : sum_to_odd(v.a * v.b, v.c, i.rounding);
+}
+double host_difference(I i, Doubles v) { return host_sum(i, {v.a, -v.b, 0}); }
+
+// The approximate one multiplies by a reciprocal, which is flushed if it is subnormal.
+double host_quotient(I i, Doubles v) {
+  const bool flushed = (i.variant & kApproximate) != 0 && std::abs(v.b) > 0x1p126;
+  return flushed ? v.a * std::copysign(0.0, v.b) : v.a / v.b;
 }
 
 uint64_t sign_bit(I i) { return uint64_t{1} << (i.type.bits - 1); }
@@ -124,47 +73,65 @@ uint64_t each_half(I i, Inputs v) {
 struct FloatRow {
   std::string_view opcode;
   unsigned inputs;
-  uint8_t operation = 0;
+  double (*on_host)(I, Doubles);
   Semantics plain_single = {};
   Scalar exact = nullptr;  // For what does not round.
 };
 
+// Instruction::operation is the index of a row.
 constexpr FloatRow kFloatRows[] = {
-    {"add", 2, kFloatAdd, kInlined<add_f32>},
-    {"sub", 2, kFloatSubtract, kInlined<subtract_f32>},
-    {"mul", 2, kFloatMultiply, kInlined<multiply_f32>},
-    {"fma", 3, kFma, kInlined<fma_f32>},
-    {"mad", 3, kFma, kInlined<fma_f32>},
-    {"div", 2, kFloatDivide, kInlined<divide_f32>},
-    {"rcp", 1, kReciprocal},
-    {"sqrt", 1, kSqrt},
-    {"rsqrt", 1, kRsqrt},
-    {"sin", 1, kSine},
-    {"cos", 1, kCosine},
-    {"lg2", 1, kLog2},
-    {"ex2", 1, kExp2},
-    {"tanh", 1, kTanh},
-    {"min", 2, 0, {}, each_half<extreme<false>>},
-    {"max", 2, 0, {}, each_half<extreme<true>>},
-    {"abs", 1, 0, {}, each_half<float_magnitude>},
-    {"neg", 1, 0, {}, each_half<float_negated>},
-    {"copysign", 2, 0, {}, copy_sign},
+    {"add", 2, host_sum, kInlined<add_f32>},
+    {"sub", 2, host_difference, kInlined<subtract_f32>},
+    {"mul", 2, [](I, Doubles v) { return v.a * v.b; }, kInlined<multiply_f32>},
+    {"fma", 3, host_fma, kInlined<fma_f32>},
+    {"mad", 3, host_fma, kInlined<fma_f32>},
+    {"div", 2, host_quotient, kInlined<divide_f32>},
+    {"rcp", 1, [](I, Doubles v) { return 1 / v.a; }},
+    {"sqrt", 1, [](I, Doubles v) { return std::sqrt(v.a); }},
+    {"rsqrt", 1, [](I, Doubles v) { return 1 / std::sqrt(v.a); }},
+    {"sin", 1, [](I, Doubles v) { return std::sin(v.a); }},
+    {"cos", 1, [](I, Doubles v) { return std::cos(v.a); }},
+    {"lg2", 1, [](I, Doubles v) { return std::log2(v.a); }},
+    {"ex2", 1, [](I, Doubles v) { return std::exp2(v.a); }},
+    {"tanh", 1, [](I, Doubles v) { return std::tanh(v.a); }},
+    {"min", 2, nullptr, {}, each_half<extreme<false>>},
+    {"max", 2, nullptr, {}, each_half<extreme<true>>},
+    {"abs", 1, nullptr, {}, each_half<float_magnitude>},
+    {"neg", 1, nullptr, {}, each_half<float_negated>},
+    {"copysign", 2, nullptr, {}, copy_sign},
 };
+
+uint64_t calculate_double(I i, Inputs v) {
+  const volatile double a = widen(i.type, v.a, i.flush), b = widen(i.type, v.b),
+                        c = widen(i.type, v.c);
+  const auto on_host = kFloatRows[i.operation].on_host;
+  const double result = with_rounding(i.rounding, [&] { return on_host(i, {a, b, c}); });
+  return std::isnan(result) ? double_nan({v.a, v.c, v.b})
+                            : narrow(i.type, result, i.rounding, i.flush);
+}
+
+uint64_t calculate_narrow(I i, Inputs v) {
+  const auto wide = [&](uint64_t bits) { return widen(i.type, bits, i.flush); };
+  double result =
+      kFloatRows[i.operation].on_host(i, {wide(v.a), wide(v.b), i.ins > 2 ? wide(v.c) : 0});
+  if (i.saturate) result = result > 0 ? std::min(result, 1.0) : 0;
+  if ((i.variant & kRelu) != 0 && result <= 0) result = 0;
+  return narrow(i.type, result, i.rounding, i.flush);
+}
 
 }  // namespace
 
 bool decode_float(Decoder& decoder) {
-  const auto* row = std::find_if(std::begin(kFloatRows), std::end(kFloatRows),
-                                 [&](const FloatRow& r) { return r.opcode == decoder.opcode(); });
+  const auto* row = std::ranges::find(kFloatRows, decoder.opcode(), &FloatRow::opcode);
   if (row == std::end(kFloatRows) || !decoder.has_float_type()) return false;
 
   Instruction& i = decoder.instruction;
   i.type = decoder.take_type();
-  i.operation = row->operation;
+  i.operation = row - kFloatRows;
   i.rounding = static_cast<Rounding>(decoder.take_one_of({"rn", "rz", "rm", "rp"}).value_or(0));
   i.flush = decoder.take("ftz");
   i.saturate = decoder.take("sat");
-  if (decoder.take("approx") && i.operation == kFloatDivide) i.operation = kFastDivide;
+  if (decoder.take("approx")) i.variant |= kApproximate;
   decoder.take("full");
   if (decoder.take("relu")) i.variant |= kRelu;
   if (decoder.take("NaN")) i.variant |= kPropagateNan;
@@ -172,7 +139,7 @@ bool decode_float(Decoder& decoder) {
   take_operands(decoder, row->inputs);
 
   const bool plain = i.type == ptx::kF32 && i.rounding == Rounding::kNearest && !i.flush &&
-                     !i.saturate && i.operation != kFastDivide;
+                     !i.saturate && (i.variant & kApproximate) == 0;
   if (row->exact != nullptr) {
     implement(i, {row->exact});
   } else if (plain && row->plain_single.scalar != nullptr) {

@@ -92,7 +92,7 @@ void decode_fence(Decoder& decoder) {
 
 unsigned take_elements(Decoder& decoder) {
   Instruction& i = decoder.instruction;
-  const unsigned elements = decoder.take_vector();
+  const unsigned elements = decoder.take("v4") ? 4 : decoder.take("v2") ? 2 : 1;
   i.type = decoder.take_type();
   if (i.type.bits != 128) return elements;
   i.type.bits = 64;

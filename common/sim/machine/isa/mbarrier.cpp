@@ -32,10 +32,8 @@ Access reach_mbarrier(Warp& warp, const Instruction& i, const Address& address, 
   finish(access);
   const Lanes elsewhere =
       those(access.valid, [&](unsigned lane) { return access.region[lane]->owner == nullptr; });
-  if (elsewhere != 0) {
-    throw Fault{Fault::kIllegalInstruction, &warp, first(elsewhere), &i,
-                "uses an mbarrier outside shared memory"};
-  }
+  if (elsewhere != 0)
+    throw illegal(warp, first(elsewhere), i, "uses an mbarrier outside shared memory");
   return access;
 }
 
@@ -47,8 +45,7 @@ Mbarrier load_mbarrier(Access& access, unsigned lane) {
     access.warp.launch().notify(&Observer::on_undefined_use, access.instruction, value.tag,
                                 Use::kSynchronization);
   }
-  throw Fault{Fault::kIllegalInstruction, &access.warp, lane, &access.instruction,
-              "uses an mbarrier that is not initialised"};
+  throw illegal(access.warp, lane, access.instruction, "uses an mbarrier that is not initialised");
 }
 
 void store_mbarrier(Access& access, unsigned lane, Mbarrier barrier) {
@@ -60,19 +57,10 @@ void announce(MbarrierEvent::Kind kind, const Access& access, Lanes lanes) {
   access.warp.launch().notify(&Observer::on_mbarrier, MbarrierEvent{kind, access, lanes});
 }
 
-// Calls `action(lanes)` for each group of lanes that name the same mbarrier.
-template <typename Action>
-void for_each_mbarrier(const Access& access, Action action) {
-  const auto place = [&](unsigned lane) {
-    return std::pair(access.region[lane], access.offset[lane]);
-  };
-  for_each_group(access.valid, place, [&](Lanes same, auto) { action(same); });
-}
-
 // Applies `change(barrier, lane)` lane by lane, and ends the phase whenever nothing more is due.
 template <typename Change>
 void advance(Access& access, std::optional<MbarrierEvent::Kind> kind, Change change) {
-  for_each_mbarrier(access, [&](Lanes lanes) {
+  access.for_each_place([&](Lanes lanes) {
     Lanes unannounced = 0;
     for (const unsigned lane : Each{lanes}) {
       Mbarrier barrier = load_mbarrier(access, lane);
@@ -95,8 +83,8 @@ void advance(Access& access, std::optional<MbarrierEvent::Kind> kind, Change cha
 
 void arrive(Mbarrier& barrier, uint32_t arrivals, const Access& access, unsigned lane) {
   if (arrivals > barrier.pending) {
-    throw Fault{Fault::kIllegalInstruction, &access.warp, lane, &access.instruction,
-                "arrives at an mbarrier more often than its count allows"};
+    throw illegal(access.warp, lane, access.instruction,
+                  "arrives at an mbarrier more often than its count allows");
   }
   barrier.pending -= arrivals;
 }
@@ -134,7 +122,7 @@ void run_mbarrier_test(Warp& warp, const Instruction& i, Lanes lanes) {
   const uint64_t* tokens = warp.decisive(i.in[0], lanes, i, Use::kSynchronization);
   Access access = reach_mbarrier(warp, i, i.address[0], lanes, Access::kLoad);
   bool any_failed = false;
-  for_each_mbarrier(access, [&](Lanes group) {
+  access.for_each_place([&](Lanes group) {
     const Mbarrier barrier = load_mbarrier(access, first(group));
     Lanes passed = 0;
     for (const unsigned lane : Each{group}) {

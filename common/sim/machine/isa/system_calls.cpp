@@ -173,8 +173,7 @@ void run_free(Warp& warp, const Instruction& i, Lanes lanes) {
     Region* region = warp.context().memory.near(address);
     if (region == nullptr || region->base != address || region->freed ||
         region->source != Region::Source::kHeap) {
-      throw Fault{Fault::kIllegalInstruction, &warp, lane, &i,
-                  "frees what malloc did not return, or frees it twice"};
+      throw illegal(warp, lane, i, "frees what malloc did not return, or frees it twice");
     }
     warp.launch().notify(&Observer::on_heap_free, *region);
     warp.context().heap_used -= region->size();
@@ -185,23 +184,16 @@ void run_free(Warp& warp, const Instruction& i, Lanes lanes) {
 }  // namespace
 
 Handler system_call(std::string_view name, const Program::Call& call) {
-  struct Row {
-    std::string_view name;
-    size_t arguments;
-    Handler run;
-  };
-  constexpr Row kRows[] = {{"vprintf", 2, run_printf},
-                           {"__assertfail", 5, run_assert},
-                           {"malloc", 1, run_malloc},
-                           {"free", 1, run_free}};
   for (const auto* spans : {&call.arguments, &call.results}) {
     for (const Span& span : *spans) {
       if (span.size != 4 && span.size != 8) return nullptr;
     }
   }
-  for (const Row& row : kRows) {
-    if (row.name == name && row.arguments == call.arguments.size()) return row.run;
-  }
+  const size_t arguments = call.arguments.size();
+  if (name == "vprintf" && arguments == 2) return run_printf;
+  if (name == "__assertfail" && arguments == 5) return run_assert;
+  if (name == "malloc" && arguments == 1) return run_malloc;
+  if (name == "free" && arguments == 1) return run_free;
   return nullptr;
 }
 

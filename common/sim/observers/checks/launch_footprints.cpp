@@ -92,13 +92,13 @@ class LaunchFootprints : public Observer {
   }
 
   void acquire(const Access& access) {
-    for (Lanes rest = access.valid; rest != 0; rest &= ~access.at_same_place(rest)) {
-      const unsigned lane = first(rest);
-      if (access.region[lane]->space != Space::kGlobal) continue;
+    access.for_each_place([&](Lanes lanes) {
+      const unsigned lane = first(lanes);
+      if (access.region[lane]->space != Space::kGlobal) return;
       const Clock released = history_.released_at(*access.region[lane], access.offset[lane],
                                                   *operation_, access.instruction.polls);
       learn(acquires(access.order) ? Acquired{released, {}} : Acquired{{}, released});
-    }
+    });
   }
 
   Manner manner_of(const Access& access) const {

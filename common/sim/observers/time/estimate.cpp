@@ -89,7 +89,7 @@ const char* bound_of(const Usage& usage, const LineCounts& counts, double time,
 }  // namespace
 
 Occupancy occupancy_of(const Shape& shape, const MachineCode& code, const Card& card) {
-  const uint64_t warps = round_up(shape.block.volume(), kWarpSize) / kWarpSize;
+  const uint64_t warps = shape.warps_per_block();
   const uint64_t shared = code.shared_bytes + shape.dynamic_shared;
   // Each of an SM's four schedulers has a quarter of the registers, given out eight to a thread.
   const uint64_t warps_by_registers =
