@@ -12,8 +12,6 @@ using Host = Region::Host;
 // Pools only cache memory, so there is one, and its settings change nothing.
 const auto kThePool = reinterpret_cast<cudaMemPool_t>(0x100);
 
-using OnStream = std::optional<cudaStream_t>;
-
 // A refusal is no error, since the program may do without. What it does with no memory may be one.
 cudaError_t allocate(void** pointer, size_t size, Host kind, OnStream stream = {}) {
   static constexpr Rule kRefused{

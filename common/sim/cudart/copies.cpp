@@ -5,8 +5,6 @@ using namespace ladder::sim;
 
 namespace {
 
-using OnStream = std::optional<cudaStream_t>;
-
 cudaError_t copy(void* to, size_t to_pitch, const void* from, size_t from_pitch, Rows rows,
                  cudaMemcpyKind kind, OnStream stream = {}) {
   return device_call([&](Device& device) {

@@ -77,7 +77,7 @@ extern "C" {
 
 const char* cudaGetErrorName(cudaError_t code) { return words_for(code).name; }
 const char* cudaGetErrorString(cudaError_t code) { return words_for(code).description; }
-cudaError_t cudaPeekAtLastError() { return ladder::sim::last_error(); }
-cudaError_t cudaGetLastError() { return std::exchange(ladder::sim::last_error(), cudaSuccess); }
+cudaError_t cudaPeekAtLastError() { return ladder::sim::last_error; }
+cudaError_t cudaGetLastError() { return std::exchange(ladder::sim::last_error, cudaSuccess); }
 
 }  // extern "C"

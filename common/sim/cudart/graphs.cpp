@@ -37,9 +37,7 @@ Node node_for(cudaGraphNodeType type, const Request& request) {
   return {type, request};
 }
 
-Node node_for(const Work& work) {
-  return node_for(node_type_of(work), [=] { return std::vector{work}; });
-}
+Node node_for(const Work& work) { return node_for(node_type_of(work), request_for(work)); }
 
 Node node_for(Device& device, const cudaKernelNodeParams& kernel) {
   const cudaLaunchConfig_t config{
@@ -125,7 +123,7 @@ cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* 
   });
 }
 cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode) {
-  return call([&](Device&) { std::swap(output(mode), Streams::capture_mode()); });
+  return call([&](Device&) { std::swap(output(mode), Streams::capture_mode); });
 }
 
 cudaError_t cudaGraphCreate(cudaGraph_t* graph, unsigned flags) {

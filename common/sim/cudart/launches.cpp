@@ -63,7 +63,7 @@ unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared, cudaS
 }
 
 cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared, void* stream) {
-  if (pending_configurations.empty()) return last_error() = cudaErrorMissingConfiguration;
+  if (pending_configurations.empty()) return last_error = cudaErrorMissingConfiguration;
   const cudaLaunchConfig_t config = pending_configurations.back();
   pending_configurations.pop_back();
   *grid = config.gridDim;

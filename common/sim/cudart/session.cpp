@@ -136,11 +136,6 @@ void Session::stop(const std::string& reason) {
   _exit(kCannotRun);
 }
 
-cudaError_t& last_error() {
-  thread_local cudaError_t error = cudaSuccess;
-  return error;
-}
-
 cudaError_t call(const Body& body) {
   Session& session = Session::get();
   const std::lock_guard lock(session.device.queue.mutex);
@@ -151,7 +146,7 @@ cudaError_t call(const Body& body) {
     } catch (const ApiError& error) {
       if (error.rule != nullptr)
         session.observers.findings.add_at_call(*error.rule, HostTrace::here(), error.message);
-      status = last_error() = error.code;
+      status = last_error = error.code;
     }
     session.after_call();
     return status;
@@ -165,7 +160,7 @@ cudaError_t call(const Body& body) {
 cudaError_t device_call(const Body& body) {
   static constexpr Rule kInHostFunction{"api", "Make the call after waiting for the stream."};
   return call([&](Device& device) {
-    if (Queue::is_in_host_function())
+    if (Queue::is_in_host_function)
       throw ApiError{cudaErrorNotPermitted, &kInHostFunction,
                      "a stream's host function calls CUDA"};
     if (device.queue.fault != cudaSuccess) {
@@ -188,5 +183,5 @@ extern "C" void ladder_sim_unmodelled(const char* name) {
 }
 
 extern "C" void ladder_sim_per_thread(bool per_thread) {
-  ladder::sim::Streams::default_is_per_thread() = per_thread;
+  ladder::sim::Streams::default_is_per_thread = per_thread;
 }

@@ -50,7 +50,7 @@ class Session {
   std::chrono::steady_clock::time_point next_save_;
 };
 
-cudaError_t& last_error();
+inline thread_local cudaError_t last_error = cudaSuccess;
 
 using Body = std::function<void(Device&)>;
 

@@ -18,9 +18,8 @@ cudaError_t query(const std::function<Clock(Streams&)>& work) {
 }
 
 cudaError_t call_on_stream(cudaStream_t stream, const std::function<void()>& function) {
-  return device_call([&](Device& device) {
-    device.streams.submit(stream, [=] { return std::vector<Work>{HostCall{function}}; });
-  });
+  return device_call(
+      [&](Device& device) { device.streams.submit(stream, request_for(HostCall{function})); });
 }
 
 }  // namespace

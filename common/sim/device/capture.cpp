@@ -27,11 +27,6 @@ constexpr Rule kUnpaired{"api",
 
 }  // namespace
 
-cudaStreamCaptureMode& Streams::capture_mode() {
-  thread_local cudaStreamCaptureMode mode = cudaStreamCaptureModeGlobal;
-  return mode;
-}
-
 void Streams::begin_capture(cudaStream_t handle, cudaStreamCaptureMode mode) {
   Stream& stream = at(handle);
   if (&stream == &legacy_) {
@@ -92,7 +87,7 @@ Graph Streams::end_capture(cudaStream_t handle) {
 void Streams::require_no_capture(const char* call, bool waits) {
   for (const auto& capture : captures_) {
     const bool strict = capture->mode != cudaStreamCaptureModeRelaxed &&
-                        capture_mode() != cudaStreamCaptureModeRelaxed;
+                        capture_mode != cudaStreamCaptureModeRelaxed;
     if (capture->thread != std::this_thread::get_id() || !(strict || waits)) continue;
     spoil(*capture, cudaErrorStreamCaptureUnsupported, kNotCapturable,
           std::string(call) + " while a stream is being captured");

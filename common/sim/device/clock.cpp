@@ -54,9 +54,7 @@ bool Clock::has_key_like(uint64_t key, uint64_t ignored_low_bits) const {
 Clock Clock::branch(const Clock& like, Clock left, Clock right) {
   const Node& node = *like.node_;
   if (left.is(node.left) && right.is(node.right)) return like;
-  Clock result;
-  result.node_ = new Node{node.prefix, node.split, 0, 1, std::move(left), std::move(right)};
-  return result;
+  return Clock(new Node{node.prefix, node.split, 0, 1, std::move(left), std::move(right)});
 }
 
 Clock Clock::joined(const Clock& a, const Clock& b) {
@@ -68,10 +66,8 @@ Clock Clock::joined(const Clock& a, const Clock& b) {
   if (!x.covers(y.prefix)) {
     const uint64_t split = std::bit_floor(x.prefix ^ y.prefix);
     const bool a_first = (x.prefix & split) == 0;
-    Clock result;
-    result.node_ =
-        new Node{x.prefix & ~(split | (split - 1)), split, 0, 1, a_first ? a : b, a_first ? b : a};
-    return result;
+    const uint64_t prefix = x.prefix & ~(split | (split - 1));
+    return Clock(new Node{prefix, split, 0, 1, a_first ? a : b, a_first ? b : a});
   }
   if (x.split > y.split) {
     return (y.prefix & x.split) != 0 ? branch(a, x.left, joined(x.right, b))

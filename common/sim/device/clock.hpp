@@ -36,6 +36,8 @@ class Clock {
  private:
   struct Node;
 
+  explicit Clock(Node* node) : node_(node) {}
+
   static Clock joined(const Clock& a, const Clock& b);
   static Clock branch(const Clock& like, Clock left, Clock right);
   void release();

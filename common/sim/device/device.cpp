@@ -3,13 +3,6 @@
 #include "sim/device/launch_rules.hpp"
 
 namespace ladder::sim {
-namespace {
-
-bool calls(const Program& program, std::string_view function) {
-  return program.system_calls.contains(function);
-}
-
-}  // namespace
 
 void Device::wait_for(const Clock& operations) {
   streams.host_waits_for(operations);
@@ -27,9 +20,10 @@ Request Device::launch_request(const void* function, const cudaLaunchConfig_t& c
   check_launch(work.shape, kernel, program, context.settings);
   for (const Span& span : program.parameters)
     std::memcpy(work.parameters.data() + span.offset, *arguments++, span.size);
-  has_printed_ |= calls(program, "vprintf");
-  has_used_heap_ |= calls(program, "malloc") || calls(program, "free");
-  return [work] { return std::vector<Work>{work}; };
+  const auto& calls = program.system_calls;
+  limits_.has_printed |= calls.contains("vprintf");
+  limits_.has_used_heap |= calls.contains("malloc") || calls.contains("free");
+  return request_for(work);
 }
 
 void Device::launch(const void* function, const cudaLaunchConfig_t& config, void** arguments) {
@@ -37,21 +31,15 @@ void Device::launch(const void* function, const cudaLaunchConfig_t& config, void
   streams.submit(config.stream, launch_request(function, config, arguments));
 }
 
-size_t Device::limit(cudaLimit which) {
-  if (limits_.contains(which)) return limits_[which];
-  if (which == cudaLimitMallocHeapSize) return Context::kDefaultHeap;
-  return which == cudaLimitStackSize ? 1024 : which == cudaLimitPrintfFifoSize ? 1 << 20 : 0;
-}
-
 void Device::set_limit(cudaLimit which, size_t value) {
   static constexpr Rule kTooLate{"api", "Set the limit before the first launch."};
-  if ((which == cudaLimitMallocHeapSize && has_used_heap_) ||
-      (which == cudaLimitPrintfFifoSize && has_printed_)) {
+  if ((which == cudaLimitMallocHeapSize && limits_.has_used_heap) ||
+      (which == cudaLimitPrintfFifoSize && limits_.has_printed)) {
     throw ApiError{
         cudaErrorInvalidValue, &kTooLate,
         "the size of the heap or of printf()'s buffer is set after a kernel has used it"};
   }
-  limits_[which] = value;
+  limits_.values[which] = value;
   context.heap_size = limit(cudaLimitMallocHeapSize);
 }
 
@@ -65,10 +53,9 @@ void Device::reset() {
   modules.reset();
   streams.reset();
   executables.clear();
-  limits_.clear();
+  limits_ = {};
   context.heap_size = Context::kDefaultHeap;
   context.heap_used = 0;
-  has_printed_ = has_used_heap_ = false;
 }
 
 }  // namespace ladder::sim

@@ -5,6 +5,8 @@
 
 namespace ladder::sim {
 
+using OnStream = std::optional<cudaStream_t>;  // None for a call without "Async".
+
 // `count` rows of `width` bytes.
 struct Rows {
   size_t width, count = 1;
@@ -29,7 +31,7 @@ class Device {
   void wait_for(const Clock& operations);
   void reset();
 
-  size_t limit(cudaLimit which);
+  size_t limit(cudaLimit which) { return limits_.values[which]; }
   void set_limit(cudaLimit which, size_t value);
 
   Request launch_request(const void* function, const cudaLaunchConfig_t& config, void** arguments);
@@ -37,24 +39,29 @@ class Device {
 
   // In memory.cpp. With a stream, an allocation or a free is ordered on it. Null if it does not
   // fit.
-  void* allocate(size_t size, Region::Host kind, std::optional<cudaStream_t> stream);
+  void* allocate(size_t size, Region::Host kind, OnStream stream);
   void register_host_memory(void* pointer, size_t size);
-  void free(void* pointer, std::initializer_list<Region::Host> kinds,
-            std::optional<cudaStream_t> stream);
+  void free(void* pointer, std::initializer_list<Region::Host> kinds, OnStream stream);
   Request copy_request(void* to, size_t to_pitch, const void* from, size_t from_pitch, Rows rows,
                        cudaMemcpyKind kind);
   Request copy_request(const cudaMemcpy3DParms& box);
   Request clear_request(void* to, size_t pitch, uint32_t value, unsigned value_size, Rows rows);
   // Submits a copy or a clear, and waits as its call does: one without "Async" has no stream.
-  void transfer(const Request& request, std::optional<cudaStream_t> stream);
+  void transfer(const Request& request, OnStream stream);
   char* symbol_address(const void* symbol, size_t offset, size_t size);
   const Region* region_holding(const void* pointer);  // Null unless it is live.
 
  private:
+  struct Limits {
+    std::map<cudaLimit, size_t> values = {{cudaLimitMallocHeapSize, Context::kDefaultHeap},
+                                          {cudaLimitStackSize, 1024},
+                                          {cudaLimitPrintfFifoSize, 1 << 20}};
+    bool has_printed = false, has_used_heap = false;
+  };
+
   Place place_of(const void* pointer, size_t size);
 
-  std::map<cudaLimit, size_t> limits_;  // Those that were set.
-  bool has_printed_ = false, has_used_heap_ = false;
+  Limits limits_;
 };
 
 }  // namespace ladder::sim

@@ -23,7 +23,7 @@ constexpr Rule kWrongDirection{
 
 }  // namespace
 
-void* Device::allocate(size_t size, Region::Host kind, std::optional<cudaStream_t> stream) {
+void* Device::allocate(size_t size, Region::Host kind, OnStream stream) {
   if (!stream) streams.require_no_capture("memory is allocated");
   Region* region = size != 0 ? context.memory.allocate(size, kind) : nullptr;
   if (region == nullptr) return nullptr;
@@ -31,8 +31,7 @@ void* Device::allocate(size_t size, Region::Host kind, std::optional<cudaStream_
   if (stream) {
     region->source =
         streams.at(*stream).captured.capture ? Region::Source::kGraph : Region::Source::kPool;
-    streams.submit(
-        *stream, [=] { return std::vector<Work>{Allocation{region}}; }, region->allocated_at);
+    streams.submit(*stream, request_for(Allocation{region}), region->allocated_at);
   } else {
     streams.do_now(Allocation{region}, region->allocated_at);
   }
@@ -46,8 +45,7 @@ void Device::register_host_memory(void* pointer, size_t size) {
   streams.do_now(Allocation{&region}, region.allocated_at = HostTrace::here());
 }
 
-void Device::free(void* pointer, std::initializer_list<Region::Host> kinds,
-                  std::optional<cudaStream_t> stream) {
+void Device::free(void* pointer, std::initializer_list<Region::Host> kinds, OnStream stream) {
   if (pointer == nullptr) return;
   const auto require = [&](bool valid, const char* problem) {
     if (valid) return;
@@ -66,8 +64,7 @@ void Device::free(void* pointer, std::initializer_list<Region::Host> kinds,
   const HostTrace called_at = region->freed_at = HostTrace::here();
   if (stream) {
     if (streams.at(*stream).captured.capture) region->source = Region::Source::kGraph;
-    return streams.submit(
-        *stream, [=] { return std::vector<Work>{Free{region}}; }, called_at);
+    return streams.submit(*stream, request_for(Free{region}), called_at);
   }
   streams.require_no_capture("memory is freed");
   // Only for the pool's memory does the call not wait. It is still used by work that is set aside.
@@ -170,7 +167,7 @@ Request Device::clear_request(void* to, size_t pitch, uint32_t value, unsigned v
 }
 
 // The rules are those of "API synchronization behavior" in the runtime's manual.
-void Device::transfer(const Request& request, std::optional<cudaStream_t> stream) {
+void Device::transfer(const Request& request, OnStream stream) {
   cudaStream_t on = stream.value_or(nullptr);
   if (streams.at(on).captured.capture) {
     if (!stream)

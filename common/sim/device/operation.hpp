@@ -71,6 +71,11 @@ using Work =
 // these, and so notices memory that was freed between its launches.
 using Request = std::function<std::vector<Work>()>;
 
+// For work that needs no checking.
+inline Request request_for(const Work& work) {
+  return [work] { return std::vector{work}; };
+}
+
 struct StreamName {
   enum Kind : uint8_t { kHost, kLegacy, kPerThread, kBlocking, kNonBlocking };
 

@@ -37,11 +37,6 @@ ptrdiff_t count_threads() {
 
 }  // namespace
 
-bool& Queue::is_in_host_function() {
-  thread_local bool inside = false;
-  return inside;
-}
-
 void Queue::push(Operation operation) {
   auto* copy = std::get_if<Copy>(&operation.work);
   if (copy != nullptr && copy->from.region == nullptr && operation.replay == 0 &&
@@ -163,11 +158,11 @@ void Queue::run(const Clear& clear) {
 // It may wait for another host thread, which may be in a call of its own.
 void Queue::run(const HostCall& call) {
   context_.flush_printed();
-  is_in_host_function() = true;
+  is_in_host_function = true;
   mutex.unlock();
   call.function();
   mutex.lock();
-  is_in_host_function() = false;
+  is_in_host_function = false;
 }
 
 }  // namespace ladder::sim

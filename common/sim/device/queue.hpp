@@ -22,7 +22,7 @@ class Queue {
   std::function<void(cudaEvent_t)> on_event_reached;
   bool has_own_thread = false;  // One that only calls advance(), and so ends no wait.
 
-  static bool& is_in_host_function();  // Of this thread.
+  static inline thread_local bool is_in_host_function = false;
 
   void observe(DeviceObserver& observer) { observers_.push_back(&observer); }
   void push(Operation operation);

@@ -10,11 +10,6 @@ Streams::Streams(Queue& queue) : queue_(queue) {
   };
 }
 
-bool& Streams::default_is_per_thread() {
-  thread_local bool per_thread = false;
-  return per_thread;
-}
-
 cudaStream_t Streams::create(unsigned flags, int priority) {
   require_argument(flags <= cudaStreamNonBlocking);
   const auto kind = flags != 0 ? StreamName::kNonBlocking : StreamName::kBlocking;
@@ -22,7 +17,7 @@ cudaStream_t Streams::create(unsigned flags, int priority) {
 }
 
 Stream& Streams::at(cudaStream_t handle) {
-  if (handle == cudaStreamPerThread || (handle == nullptr && default_is_per_thread())) {
+  if (handle == cudaStreamPerThread || (handle == nullptr && default_is_per_thread)) {
     return per_thread_.try_emplace(std::this_thread::get_id(), Stream{{StreamName::kPerThread}})
         .first->second;
   }
@@ -101,7 +96,7 @@ void Streams::record(cudaEvent_t handle, cudaStream_t stream, bool external) {
   if (const CapturePoint& point = at(stream).captured; point.capture && !external) {
     event.captured = point;
   } else {
-    submit(stream, [=] { return std::vector<Work>{EventRecord{handle}}; });
+    submit(stream, request_for(EventRecord{handle}));
   }
 }
 
@@ -109,7 +104,7 @@ void Streams::wait_for(cudaEvent_t handle, cudaStream_t stream, bool external) {
   const CapturePoint& point = events.at(handle).captured;
   if (point.capture && !point.capture->ended) return join_capture(stream, point);
   if (at(stream).captured.capture && !external) return;  // It holds no launch of the graph back.
-  submit(stream, [=] { return std::vector<Work>{EventWait{handle}}; });
+  submit(stream, request_for(EventWait{handle}));
 }
 
 // A node goes on with the timeline of one that it follows, so a chain of nodes takes just one.

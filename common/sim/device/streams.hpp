@@ -57,8 +57,8 @@ class Streams {
   explicit Streams(Queue& queue);
 
   // Whether the running call was compiled with --default-stream per-thread.
-  static bool& default_is_per_thread();
-  static cudaStreamCaptureMode& capture_mode();  // Of this thread.
+  static inline thread_local bool default_is_per_thread = false;
+  static inline thread_local cudaStreamCaptureMode capture_mode = cudaStreamCaptureModeGlobal;
 
   Handles<cudaEvent_t, Event> events{"an event"};
 
