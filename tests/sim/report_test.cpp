@@ -205,6 +205,15 @@ TEST(Trace, CoversTheWholeClusterAndNamesOwners) {
   }));
 }
 
+TEST(Trace, GivesEachAllocationOfTheHeapANameOfItsOwn) {
+  const json trace = trace_of("many_frees_on_the_device", {{"LADDER_SIM_TRACE_VALUES", "1"}});
+  std::map<std::string, int> stores;
+  for (const json& event : trace["events"]) {
+    if (event["type"] == "store") ++stores[event["variable"]];
+  }
+  EXPECT_EQ(stores.size(), 64 * 40);
+}
+
 TEST(Trace, IsCutWhenLong) {
   const json trace = trace_of("loop_that_never_ends", {{"LADDER_SIM_MAX_INSTRUCTIONS", "1000000"}});
   EXPECT_EQ(trace["truncated"], true);

@@ -124,9 +124,8 @@ void Tracer::on_heap_free(const Region& region) {
 std::string Tracer::name_of(const Region& region, const Launch& launch) {
   const Pointer pointer = launch.pointer_into(region);
   if (!provenance_ || !region.name.empty() || pointer.parameter != SIZE_MAX) return pointer.name;
-  if (std::ranges::count(unnamed_, &region) == 0) unnamed_.push_back(&region);
-  return pointer.name + " " +
-         std::to_string(std::ranges::find(unnamed_, &region) - unnamed_.begin() + 1);
+  const size_t number = unnamed_.try_emplace(region.base, unnamed_.size() + 1).first->second;
+  return pointer.name + " " + std::to_string(number);
 }
 
 void Tracer::on_block_start(const Block& block) {

@@ -51,7 +51,7 @@ class Tracer : public DeviceObserver {
   uint64_t cluster_ = 0;
   std::optional<Trace> trace_;
   std::optional<Provenance> provenance_;
-  std::vector<const Region*> unnamed_;
+  std::map<uint64_t, size_t> unnamed_;  // By address, since a freed Region may be used again.
 };
 
 }  // namespace ladder::sim
