@@ -20,6 +20,34 @@ uint64_t combine_floats(Atomic operation, Type type, uint64_t old, uint64_t oper
   return type.packed == 1 ? element(0) : element(0) | element(16) << 16;
 }
 
+uint64_t combine_integers(Atomic operation, Type type, uint64_t old, uint64_t operand,
+                          uint64_t replacement) {
+  const uint64_t a = extend(type, old), b = extend(type, operand);
+  const bool less = type.is_signed() ? static_cast<int64_t>(a) < static_cast<int64_t>(b) : a < b;
+  switch (operation) {
+    case Atomic::kAdd:
+      return a + b;
+    case Atomic::kMin:
+      return less ? a : b;
+    case Atomic::kMax:
+      return less ? b : a;
+    case Atomic::kAnd:
+      return a & b;
+    case Atomic::kOr:
+      return a | b;
+    case Atomic::kXor:
+      return a ^ b;
+    case Atomic::kInc:
+      return less ? a + 1 : 0;
+    case Atomic::kDec:
+      return a == 0 || a > b ? b : a - 1;
+    case Atomic::kExchange:
+      return b;
+    default:
+      return a == b ? replacement : a;
+  }
+}
+
 // All 128 bits are compared before either half is swapped.
 void swap_wide(Access& access, unsigned lane) {
   Warp& warp = access.warp;
@@ -59,34 +87,6 @@ void run_atomic(Warp& warp, const Instruction& i, Lanes lanes) {
 }
 
 }  // namespace
-
-uint64_t combine_integers(Atomic operation, Type type, uint64_t old, uint64_t operand,
-                          uint64_t replacement) {
-  const uint64_t a = extend(type, old), b = extend(type, operand);
-  const bool less = type.is_signed() ? static_cast<int64_t>(a) < static_cast<int64_t>(b) : a < b;
-  switch (operation) {
-    case Atomic::kAdd:
-      return a + b;
-    case Atomic::kMin:
-      return less ? a : b;
-    case Atomic::kMax:
-      return less ? b : a;
-    case Atomic::kAnd:
-      return a & b;
-    case Atomic::kOr:
-      return a | b;
-    case Atomic::kXor:
-      return a ^ b;
-    case Atomic::kInc:
-      return less ? a + 1 : 0;
-    case Atomic::kDec:
-      return a == 0 || a > b ? b : a - 1;
-    case Atomic::kExchange:
-      return b;
-    default:
-      return a == b ? replacement : a;
-  }
-}
 
 void take_atomic_operation(Decoder& decoder) {
   decoder.instruction.operation = decoder.require_one_of(

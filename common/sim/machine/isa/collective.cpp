@@ -1,6 +1,7 @@
 // Shuffles, votes, match, redux and __syncwarp(). Lanes meet when all the live ones in their mask
 // have reached a collective of the same kind with the same mask, wherever in the code that is.
-#include "sim/machine/isa/memory.hpp"
+#include "sim/machine/isa/decoder.hpp"
+#include "sim/machine/launch.hpp"
 
 namespace ladder::sim {
 namespace {
@@ -133,12 +134,20 @@ void match(const Collective& collective) {
 void redux(Collective& collective) {
   const Instruction& i = collective.instruction();
   const Contributions sent = contributions(collective);
-  uint64_t total = sent.values[first(collective.lanes)].bits;
-  for (const unsigned lane : Each{collective.lanes & (collective.lanes - 1)})
-    total = combine_integers(static_cast<Atomic>(i.variant), i.type, total, sent.values[lane].bits);
+  const auto value_of = [&](unsigned lane) -> int64_t {
+    return extend(i.type, sent.values[lane].bits);
+  };
+  int64_t total = value_of(first(collective.lanes));
+  for (const unsigned lane : Each{collective.lanes & (collective.lanes - 1)}) {
+    const int64_t x = value_of(lane);
+    // In the order in which decode_collective() lists them.
+    const std::array<int64_t, 6> by_redux = {total + x, std::min(total, x), std::max(total, x),
+                                             total & x, total | x,          total ^ x};
+    total = by_redux[i.variant];
+  }
   for (const unsigned lane : Each{collective.lanes}) {
     collective.given[lane] = sent.values[lane].bits;
-    deliver(collective, lane, {total, sent.any_tag});
+    deliver(collective, lane, {static_cast<uint64_t>(total), sent.any_tag});
   }
 }
 
@@ -243,7 +252,7 @@ bool decode_collective(Decoder& decoder) {
     i.variant = decoder.require_one_of({"any", "all"});
   } else if (opcode == "redux") {
     i.operation = Collective::kRedux;
-    i.variant = decoder.require_one_of({"add", "min", "max", "and", "or", "xor"});  // As Atomic.
+    i.variant = decoder.require_one_of({"add", "min", "max", "and", "or", "xor"});
   } else {
     return false;
   }

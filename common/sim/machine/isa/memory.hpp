@@ -18,11 +18,7 @@ void poll(const Access& access, const uint64_t* seen);
 // Takes ".add", ".min" and the like.
 void take_atomic_operation(Decoder& decoder);
 
-// What an atomic leaves in place of `old`. Only kCas has a replacement.
-uint64_t combine_integers(Atomic operation, Type type, uint64_t old, uint64_t operand,
-                          uint64_t replacement = 0);
-
-// Applies the atomic to the element `at` bytes into a valid lane's access. Returns the old value.
+// Applies that to the element `at` bytes into a valid lane's access. Returns the old value.
 Value update(Access& access, unsigned lane, unsigned at, Value operand, Value replacement = {});
 
 // The copy that these lanes began has put `bytes` in place: counts that down on its mbarrier.
