@@ -23,7 +23,7 @@ Request Device::launch_request(const void* function, const cudaLaunchConfig_t& c
   const auto& calls = program.system_calls;
   limits_.has_printed |= calls.contains("vprintf");
   limits_.has_used_heap |= calls.contains("malloc") || calls.contains("free");
-  return request_for(work);
+  return request_for(std::move(work));
 }
 
 void Device::launch(const void* function, const cudaLaunchConfig_t& config, void** arguments) {

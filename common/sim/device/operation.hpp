@@ -72,8 +72,8 @@ using Work =
 using Request = std::function<std::vector<Work>()>;
 
 // For work that needs no checking.
-inline Request request_for(const Work& work) {
-  return [work] { return std::vector{work}; };
+inline Request request_for(Work work) {
+  return [work = std::move(work)] { return std::vector{work}; };
 }
 
 struct StreamName {

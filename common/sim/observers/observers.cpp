@@ -18,6 +18,8 @@ Observers::Observers(Device& device, const Extras& extras)
   findings.closed = &device.context.skipped_blocks;
 }
 
+Observers::~Observers() = default;
+
 Report Observers::report() const {
   Report report;
   report.findings = findings.all();

@@ -24,6 +24,7 @@ class Observers {
  public:
   explicit Observers(Device& device, const Extras& extras = {});
   Observers(const Observers&) = delete;
+  ~Observers();  // Not inline, or units that are not optimised would supply the checks' code.
 
   Report report() const;  // So far.
 
