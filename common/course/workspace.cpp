@@ -51,7 +51,8 @@ std::optional<Progress> parse_progress() {
       throw Error(fmt::format("{} has format {}, from a newer version than this, which reads {}",
                               shown(progress_file()), version, kCourseFormat));
     }
-    return document.at("exercises").get<Progress>();
+    const nlohmann::json& entries = document.at("exercises");
+    return entries.empty() ? Progress{} : entries.get<Progress>();
   } catch (const nlohmann::json::exception&) {
     return std::nullopt;
   }
