@@ -7,6 +7,7 @@
 
 #include <cstring>
 
+#include "base/encoding.hpp"
 #include "base/error.hpp"
 #include "base/process.hpp"
 #include "base/text.hpp"
@@ -100,6 +101,12 @@ std::vector<std::string> split_lines(std::string_view text) {
     text.remove_prefix(std::min(end + 1, text.size()));
   }
   return lines;
+}
+
+std::vector<std::string> source_lines(const fs::path& path) try {
+  return split_lines(fs::is_regular_file(path) ? as_utf8(read_file(path)).value_or("") : "");
+} catch (const std::runtime_error&) {
+  return {};
 }
 
 TempDir::TempDir() {

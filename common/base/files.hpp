@@ -30,6 +30,9 @@ bool lies_within(const fs::path& path, const fs::path& folder);
 // Without their line ends, whether LF or CRLF.
 std::vector<std::string> split_lines(std::string_view text);
 
+// Those of a source file, in any encoding of text. None if it cannot be read: they are for quoting.
+std::vector<std::string> source_lines(const fs::path& path);
+
 // A new, private folder, deleted with all that is in it. Its path needs no quoting, so it is safe
 // with programs that pass it to a shell.
 class TempDir {

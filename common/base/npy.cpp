@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
-#include <sstream>
 
 #include "base/count.hpp"
 #include "base/error.hpp"
@@ -29,9 +28,9 @@ std::vector<size_t> shape_of(std::string_view header) {
   std::string_view text = value_of(header, "shape");
   if (!text.starts_with('(') || text.find(')') == text.npos)
     throw Error("its .npy shape is damaged");
-  std::istringstream sides(replace_all(text.substr(1, text.find(')') - 1), ",", " "));
+  const std::string sides = replace_all(text.substr(1, text.find(')') - 1), ",", " ");
   std::vector<size_t> shape;
-  for (std::string side; sides >> side;)  // Python 2 wrote "3L".
+  for (const std::string& side : split_words(sides))  // Python 2 wrote "3L".
     shape.push_back(parse_count("its .npy shape", replace_all(side, "L", "")));
   return shape;
 }

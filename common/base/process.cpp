@@ -42,14 +42,6 @@ std::vector<std::string> environment_with(const std::map<std::string, std::strin
   return all;
 }
 
-std::vector<char*> pointers_to(const std::vector<std::string>& strings) {
-  std::vector<char*> pointers;
-  pointers.reserve(strings.size() + 1);
-  for (const std::string& text : strings) pointers.push_back(const_cast<char*>(text.c_str()));
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
 void redirect(Stream stream, const Pipe& pipe, int descriptor) {
   if (stream == Stream::kToStderr) dup2(STDERR_FILENO, descriptor);
   if (stream == Stream::kCapture || stream == Stream::kTee) dup2(pipe.write.get(), descriptor);
@@ -179,6 +171,14 @@ std::string describe_end(const Finished& finished) {
 std::string env_variable(const char* name, const std::string& otherwise) {
   const char* value = std::getenv(name);
   return value != nullptr && *value != '\0' ? value : otherwise;
+}
+
+std::vector<char*> pointers_to(const std::vector<std::string>& strings) {
+  std::vector<char*> pointers;
+  pointers.reserve(strings.size() + 1);
+  for (const std::string& text : strings) pointers.push_back(const_cast<char*>(text.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
 }
 
 std::filesystem::path find_on_path(const std::string& name) {

@@ -51,6 +51,9 @@ std::string describe_end(const Finished& finished);
 // One of our environment's variables, or `otherwise` if it is unset or empty.
 std::string env_variable(const char* name, const std::string& otherwise = "");
 
+// As argv has them, with a null at the end. They point into the strings.
+std::vector<char*> pointers_to(const std::vector<std::string>& strings);
+
 // Empty if there is no such program on PATH.
 std::filesystem::path find_on_path(const std::string& name);
 

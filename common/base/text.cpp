@@ -1,11 +1,13 @@
 #include "base/text.hpp"
 
+#include <cxxabi.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>
 #include <cmath>
+#include <memory>
 #include <sstream>
 
 namespace ladder {
@@ -66,10 +68,10 @@ size_t width_of(std::string_view text) {
   return std::count_if(plain.begin(), plain.end(), starts_character);
 }
 
-std::string first_characters(std::string_view text, size_t count) {
+std::string shortened(const std::string& text, size_t count, const char* mark) {
   size_t end = 0;
   while (end < text.size() && (!starts_character(text[end]) || count-- > 0)) ++end;
-  return std::string(text.substr(0, end));
+  return end < text.size() ? text.substr(0, end) + mark : text;
 }
 
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
@@ -117,6 +119,13 @@ std::string did_you_mean(std::string_view word, const std::vector<std::string>& 
     fewest = std::min(fewest, slips);
   }
   return near.empty() ? "" : fmt::format(" Did you mean {}?", fmt::join(near, " or "));
+}
+
+std::string demangled(const std::string& symbol) {
+  if (!symbol.starts_with("_Z")) return symbol;
+  const std::unique_ptr<char, void (*)(void*)> text(
+      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
+  return text ? text.get() : symbol;
 }
 
 std::string shell_word(const std::string& text) {

@@ -23,7 +23,8 @@ std::string one_line(std::string text, char instead = '?');
 
 // Of UTF-8 text, in characters. Colour codes have no width.
 size_t width_of(std::string_view text);
-std::string first_characters(std::string_view text, size_t count);
+// Its first `count` characters, and `mark` if there were more.
+std::string shortened(const std::string& text, size_t count, const char* mark);
 
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 // The parts between its stretches of white space.
@@ -39,6 +40,9 @@ std::string counted(uint64_t number, std::string_view noun);
 // " Did you mean A or B?", of the names that hold the word or are a slip or two from it. Empty if
 // there are none.
 std::string did_you_mean(std::string_view word, const std::vector<std::string>& names);
+
+// A C++ symbol as it was declared. Any other is left as it is.
+std::string demangled(const std::string& symbol);
 
 // As one would type it to a shell: in quotes, if it needs them.
 std::string shell_word(const std::string& text);

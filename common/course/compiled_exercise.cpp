@@ -113,12 +113,12 @@ std::optional<Finding> CompiledExercise::check_symbols() {
   for (const std::string& symbol : symbols("--undefined-only")) {
     if (may_call(exercise_, symbol)) continue;
     return Finding{
-        "call", fmt::format("an exercise may not use {}", readable_symbol(symbol)),
+        "call", fmt::format("an exercise may not use {}", demangled(symbol)),
         "Host code may launch kernels, manage device memory and print. Is it a function of yours "
         "that is declared and never defined?"};
   }
   for (const std::string& symbol : symbols("--defined-only")) {
-    if (readable_symbol(symbol) == wanted) entry_ = symbol;
+    if (demangled(symbol) == wanted) entry_ = symbol;
   }
   if (!entry_.empty()) return std::nullopt;
   return Finding{"compile",

@@ -1,9 +1,6 @@
 #include "course/policy.hpp"
 
-#include <cxxabi.h>
-
 #include <algorithm>
-#include <memory>
 
 #include "base/lists.hpp"
 #include "base/text.hpp"
@@ -65,13 +62,6 @@ bool may_call(const Exercise& exercise, const std::string& symbol) {
     return name.ends_with('*') ? symbol.starts_with(name.substr(0, name.size() - 1))
                                : symbol == name;
   });
-}
-
-std::string readable_symbol(const std::string& symbol) {
-  if (!symbol.starts_with("_Z")) return symbol;
-  const std::unique_ptr<char, void (*)(void*)> text(
-      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
-  return text ? text.get() : symbol;
 }
 
 }  // namespace ladder::course

@@ -15,7 +15,4 @@ bool may_include(const Exercise& exercise, const std::string& header);
 // the exercise's rules allow pinned memory.
 bool may_call(const Exercise& exercise, const std::string& symbol);
 
-// "solve(ladder::Job<float, float> const&)" for a C++ name; any other is unchanged.
-std::string readable_symbol(const std::string& symbol);
-
 }  // namespace ladder::course

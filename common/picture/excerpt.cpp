@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/encoding.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
 
@@ -39,15 +38,11 @@ size_t Excerpts::add(const std::string& file, int line) {
 nlohmann::json Excerpts::document() const {
   nlohmann::json sources = nlohmann::json::array();
   for (const std::string& file : files_) {
-    std::error_code absent;
-    const std::vector<std::string> lines =
-        split_lines(fs::is_regular_file(file, absent) ? as_utf8(read_file(file)).value_or("") : "");
+    const std::vector<std::string> lines = source_lines(file);
     nlohmann::json shown = nlohmann::json::array();
     for (const int number : with_context(lines_.at(file), lines)) {
       const std::string text = one_line(replace_all(lines[number - 1], "\t", "  "), ' ');
-      shown.push_back({number, width_of(text) > kLongestLine
-                                   ? first_characters(text, kLongestLine) + "…"
-                                   : text});
+      shown.push_back({number, shortened(text, kLongestLine, "…")});
     }
     sources.push_back({{"name", fs::path(file).filename().string()}, {"lines", shown}});
   }

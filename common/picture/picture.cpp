@@ -27,7 +27,7 @@ const std::map<Mark, const char*> kMarkNames = {{Mark::kRace, "race"},
                                                 {Mark::kRemote, "another block's memory"}};
 
 std::string cut_to(const std::string& text, size_t columns) {
-  return width_of(text) <= columns ? text : first_characters(text, columns - 1) + "…";
+  return width_of(text) <= columns ? text : shortened(text, columns - 1, "…");
 }
 
 // What a line does, without the loop that it hangs from or its comment.

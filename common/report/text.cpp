@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "base/encoding.hpp"
-#include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
 
@@ -11,18 +9,11 @@ namespace ladder {
 
 std::string source_line(const std::string& file, size_t line) {
   constexpr size_t kLongest = 100;
-  std::error_code unreadable;
-  if (!fs::is_regular_file(file, unreadable)) return "";
-  std::vector<std::string> lines;
-  try {
-    lines = split_lines(as_utf8(read_file(file)).value_or(""));
-  } catch (const Error&) {  // The finding is still worth showing.
-  }
+  const std::vector<std::string> lines = source_lines(file);
   if (line < 1 || line > lines.size()) return "";
   std::string text = lines[line - 1];
   text.erase(0, text.find_first_not_of(" \t"));
-  text = one_line(text, ' ');
-  return width_of(text) > kLongest ? first_characters(text, kLongest) + "..." : text;
+  return shortened(one_line(text, ' '), kLongest, "...");
 }
 
 std::string locations_text(const std::vector<Location>& locations) {

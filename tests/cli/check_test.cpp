@@ -8,6 +8,12 @@ constexpr const char* kRacy =
     "__global__ void k() { x += 1; }  // Café\n"
     "int main() { k<<<1, 4>>>(); return cudaDeviceSynchronize(); }\n";
 
+void write_utf16(const fs::path& file, const char* text) {
+  write_file(file, text);
+  write_file(file,
+             ladder::run_program({.argv = {"iconv", "-f", "UTF-8", "-t", "UTF-16", file}}).out);
+}
+
 }  // namespace
 
 TEST(Check, TakesAnyLegalPathAndRunsNoPartOfIt) {
@@ -37,15 +43,19 @@ TEST(Check, TakesAnyLegalPathAndRunsNoPartOfIt) {
 
 TEST(Check, ReadsASourceSavedAsUtf16) {
   const TempDir home;
-  write_file(home / "plain.cu", kRacy);
-  write_file(
-      home / "wide.cu",
-      ladder::run_program({.argv = {"iconv", "-f", "UTF-8", "-t", "UTF-16", home / "plain.cu"}})
-          .out);
+  write_utf16(home / "wide.cu", kRacy);
   const Finished finished = ladder_in(home.path(), {"check", "wide.cu"});
   EXPECT_THAT(finished.out, AllOf(HasSubstr("wide.cu:2"), HasSubstr("x += 1; }  // Café")));
   write_file(home / "binary.cu", std::string(9, '\0'));
   expect_refusal({"check", home / "binary.cu"}, "is not text");
+}
+
+TEST(Check, NamesAnArrayByItsParameterInUtf16) {
+  const TempDir home;
+  write_utf16(home / "wide.cu",
+              "__global__ void k(int* totals) { totals[0] += 1; }\n"
+              "int main() { int* p; cudaMalloc(&p, 4); cudaMemset(p, 0, 4); k<<<1, 4>>>(p); }\n");
+  EXPECT_THAT(ladder_in(home.path(), {"check", "wide.cu"}).out, HasSubstr("write totals[0]"));
 }
 
 TEST(Check, SeesAProgramOutThatPrintsAFloodAndSaysWhenOneIsCutShort) {

@@ -9,11 +9,9 @@ namespace ladder::cli {
 namespace {
 
 int execute(const Arguments& arguments) {
-  std::vector<std::string> words = concat(arguments.all("COMMAND"), arguments.passed_on);
+  const std::vector<std::string> words = concat(arguments.all("COMMAND"), arguments.passed_on);
   if (words.empty()) throw Error("COMMAND is required");
-  std::vector<char*> argv(words.size() + 1);
-  for (size_t k = 0; k < words.size(); ++k) argv[k] = words[k].data();
-  execvp(argv[0], argv.data());
+  execvp(words[0].c_str(), pointers_to(words).data());
   throw Error(fmt::format("cannot start {}: {}", words[0], std::strerror(errno)));
 }
 

@@ -2,9 +2,10 @@
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
 
-#include <sstream>
-
 #include "base/count.hpp"
+#include "base/lists.hpp"
+#include "base/process.hpp"
+#include "base/text.hpp"
 #include "harness/bench/entrants.hpp"
 #include "harness/bench/runner.hpp"
 #include "harness/bench/suites.hpp"
@@ -65,19 +66,15 @@ int run(const Arguments& given) {
     if (flag.starts_with("--benchmark_out_format=")) as_json = flag.ends_with("=json");
     if (flag.starts_with("--benchmark_format=")) format = flag.substr(flag.find('=') + 1);
   }
-  std::vector<char*> pointers;
-  pointers.reserve(flags.size());
-  for (std::string& flag : flags) pointers.push_back(flag.data());
-  int count = static_cast<int>(pointers.size());
+  std::vector<char*> pointers = pointers_to(flags);
+  int count = static_cast<int>(flags.size());
   benchmark::Initialize(&count, pointers.data());
   if (benchmark::ReportUnrecognizedArguments(count, pointers.data())) return kCannotRun;
 
   const std::vector<Shape> shapes = chosen_shapes(given);
   std::vector<std::string> suites;
-  for (const std::string& list : given.all("--suite")) {
-    std::istringstream names(list);
-    for (std::string name; std::getline(names, name, ',');) suites.push_back(name);
-  }
+  for (const std::string& list : given.all("--suite"))
+    suites = concat(suites, split_words(replace_all(list, ",", " ")));
   if (shapes.empty() && suites.empty()) suites = {"ladder"};
   const std::vector<Contest> contests = contests_for(shapes, suites);
   if (!only_list) {

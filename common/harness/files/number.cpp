@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
-#include <sstream>
 
 #include "base/text.hpp"
 
@@ -53,8 +52,7 @@ bool is_year(std::string_view cell) {
 }
 
 Words::Words(const std::string& list) {
-  std::istringstream stream(list);
-  for (std::string word; stream >> word;) words_.insert(word);
+  for (const std::string& word : split_words(list)) words_.insert(word);
 }
 
 bool Words::has(std::string_view word) const {
@@ -108,8 +106,7 @@ bool could_be_value(std::string_view cell) {
 
 std::string quoted_cell(std::string_view cell) {
   constexpr size_t kLongest = 40;
-  const std::string start = first_characters(cell, kLongest);
-  return "'" + one_line(replace_all(start, "\x7f", "?")) + (start == cell ? "'" : "...'");
+  return "'" + one_line(shortened(replace_all(cell, "\x7f", "?"), kLongest, "...")) + "'";
 }
 
 }  // namespace ladder

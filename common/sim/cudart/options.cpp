@@ -1,26 +1,22 @@
 #include "sim/cudart/session.hpp"
 
 #include <charconv>
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 
 #include <fmt/format.h>
 
+#include "base/process.hpp"
 #include "report/json.hpp"
 
 namespace ladder::sim {
 namespace {
 
-std::string_view variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 // Absolute, since the program may change its directory.
 std::string read_path(const char* name) {
   std::error_code ignored;
-  return variable(name).empty() ? "" : std::filesystem::absolute(variable(name), ignored).string();
+  const std::string path = env_variable(name);
+  return path.empty() ? "" : std::filesystem::absolute(path, ignored).string();
 }
 
 }  // namespace
@@ -29,10 +25,10 @@ Options read_environment() {
   Options options;
   const auto read_number = [&](const char* name, uint64_t& into, uint64_t least,
                                uint64_t most = ~uint64_t{0}) {
-    const std::string_view text = variable(name);
+    const std::string text = env_variable(name);
     if (text.empty()) return;
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), into);
-    if (error == std::errc() && end == text.end() && into >= least && into <= most) return;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), into);
+    if (error == std::errc() && *end == '\0' && into >= least && into <= most) return;
     options.problem =
         fmt::format("{} must be a whole number from {} to {}, not '{}'", name, least, most, text);
   };
@@ -68,7 +64,7 @@ Options read_environment() {
   if (!options.trace_path.empty()) options.extras.trace = target;
   uint64_t explains = 0;
   read_number("LADDER_SIM_EXPLAIN", explains, 0, 1);
-  if (explains != 0) options.extras.explain = variable("LADDER_SIM_RESULT");
+  if (explains != 0) options.extras.explain = env_variable("LADDER_SIM_RESULT");
   return options;
 }
 

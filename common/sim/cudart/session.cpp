@@ -6,13 +6,12 @@
 #include <filesystem>
 #include <fstream>
 
+#include "base/flags.hpp"
 #include "report/json.hpp"
 #include "report/text.hpp"
 
 namespace ladder::sim {
 namespace {
-
-constexpr int kCannotRun = 2;
 
 // Replaces the file in one step, so that a kill leaves the one before.
 bool replace_file(const std::string& path, const std::string& text) {

@@ -6,6 +6,24 @@
 #include <utility>
 
 namespace ladder::sim {
+namespace {
+
+using Writers = std::unordered_multimap<Slot, Instruction*>;
+
+// Calls visit(writer, pending) for each writer of each pending slot, and `visit` may add more
+// slots.
+template <typename Visit>
+void follow_back(const Writers& writers, std::vector<Slot> pending, Visit visit) {
+  for (std::set<Slot> seen; !pending.empty();) {
+    const Slot slot = pending.back();
+    pending.pop_back();
+    if (!seen.insert(slot).second) continue;
+    for (auto [entry, end] = writers.equal_range(slot); entry != end; ++entry)
+      visit(*entry->second, pending);
+  }
+}
+
+}  // namespace
 
 void mark_used_results(Program& program) {
   enum Fact : uint8_t { kCompared = 1, kOtherwiseRead = 2, kCalculated = 4 };
@@ -59,23 +77,17 @@ void mark_activemask_shuffles(Program& program) {
 
 // Follows each expected value back through moves and masks, whatever the path.
 void mark_cas_seeds(Program& program) {
-  std::unordered_multimap<Slot, Instruction*> writers;
-  std::vector<Slot> pending;
+  Writers writers;
+  std::vector<Slot> expected;
   for (Instruction& instruction : program.code) {
-    if (instruction.compares) pending.push_back(instruction.in[0]);
+    if (instruction.compares) expected.push_back(instruction.in[0]);
     if (instruction.outs != 0) writers.emplace(instruction.out[0], &instruction);
   }
-  for (std::set<Slot> seen; !pending.empty();) {
-    const Slot slot = pending.back();
-    pending.pop_back();
-    if (!seen.insert(slot).second) continue;
-    for (auto [entry, end] = writers.equal_range(slot); entry != end; ++entry) {
-      Instruction& writer = *entry->second;
-      writer.seeds_cas = writer.scalar == nullptr;
-      if (writer.flow != Flow::kMix)
-        pending.insert(pending.end(), writer.in.begin(), writer.in.end());
-    }
-  }
+  follow_back(writers, expected, [](Instruction& writer, std::vector<Slot>& pending) {
+    writer.seeds_cas = writer.scalar == nullptr;
+    if (writer.flow != Flow::kMix)
+      pending.insert(pending.end(), writer.in.begin(), writer.in.end());
+  });
 }
 
 // Follows the conditions that end each loop back to the reads within it.
@@ -84,8 +96,8 @@ void mark_polls(Program& program) {
     return i.order != Order::kWeak && i.outs != 0;
   };
   if (std::ranges::none_of(program.code, is_strong_read)) return;
-  std::unordered_multimap<Slot, const Instruction*> writers;
-  for (const Instruction& instruction : program.code) {
+  Writers writers;
+  for (Instruction& instruction : program.code) {
     for (unsigned k = 0; k < instruction.outs; ++k) {
       if (instruction.out[k] != kSinkSlot) writers.emplace(instruction.out[k], &instruction);
     }
@@ -95,21 +107,15 @@ void mark_polls(Program& program) {
   };
   std::set<std::tuple<Slot, Space, int64_t>> awaited;
   for (const Span loop : program.loops) {
-    std::vector<Slot> pending;
+    std::vector<Slot> conditions;
     for (const Instruction* exit : exits_of(program, loop))
-      pending.insert(pending.end(), {exit->guard, exit->in[0]});
-    for (std::set<Slot> seen; !pending.empty();) {
-      const Slot slot = pending.back();
-      pending.pop_back();
-      if (!seen.insert(slot).second) continue;
-      for (auto [entry, end] = writers.equal_range(slot); entry != end; ++entry) {
-        const Instruction& writer = *entry->second;
-        if (!loop.holds(writer.rank)) continue;
-        if (writer.order != Order::kWeak) awaited.insert(address_of(writer));
-        pending.insert(pending.end(), writer.in.begin(), writer.in.end());
-        pending.push_back(writer.guard);
-      }
-    }
+      conditions.insert(conditions.end(), {exit->guard, exit->in[0]});
+    follow_back(writers, conditions, [&](const Instruction& writer, std::vector<Slot>& pending) {
+      if (!loop.holds(writer.rank)) return;
+      if (writer.order != Order::kWeak) awaited.insert(address_of(writer));
+      pending.insert(pending.end(), writer.in.begin(), writer.in.end());
+      pending.push_back(writer.guard);
+    });
   }
   // By address, since the compiler may put a loop's first read before the loop.
   for (Instruction& i : program.code)

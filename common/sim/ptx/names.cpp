@@ -1,12 +1,11 @@
 #include "sim/ptx/names.hpp"
 
-#include <cxxabi.h>
-
+#include <algorithm>
 #include <cctype>
-#include <cstdlib>
-#include <filesystem>
-#include <fstream>
-#include <memory>
+#include <map>
+
+#include "base/files.hpp"
+#include "base/text.hpp"
 
 namespace ladder::sim {
 namespace {
@@ -24,22 +23,15 @@ std::string last_identifier(std::string_view text) {
   return std::string(text.substr(begin, end - begin));
 }
 
-std::string code_from(const SourceLine& start, unsigned lines) {
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(start.file, ignored)) return {};
-  std::ifstream in{std::string(start.file)};
-  std::string code, line;
-  for (unsigned n = 1; n < start.line + lines && std::getline(in, line); ++n) {
-    if (n >= start.line) code += line.substr(0, line.find("//")) + ' ';
-  }
+std::string code_from(const SourceLine& start, size_t count) {
+  // Never destroyed: exit handlers may still launch kernels.
+  static auto& files = *new std::map<fs::path, std::vector<std::string>>;
+  if (!files.contains(start.file)) files[start.file] = source_lines(start.file);
+  const std::vector<std::string>& lines = files[start.file];
+  std::string code;
+  for (size_t n = std::max(start.line, 1U); n < start.line + count && n <= lines.size(); ++n)
+    code += lines[n - 1].substr(0, lines[n - 1].find("//")) + ' ';
   return code;
-}
-
-std::string demangled(std::string_view symbol) {
-  if (!symbol.starts_with("_Z")) return {};
-  const std::unique_ptr<char, decltype(&std::free)> text(
-      abi::__cxa_demangle(std::string(symbol).c_str(), nullptr, nullptr, nullptr), &std::free);
-  return text ? text.get() : "";
 }
 
 // The items of the list whose opening parenthesis is at `open`.
@@ -58,7 +50,8 @@ std::vector<std::string> split_list(const std::string& text, size_t open) {
 }  // namespace
 
 std::vector<std::string> parameter_types(std::string_view symbol) {
-  const std::string text = demangled(symbol);
+  const std::string text = demangled(std::string(symbol));
+  if (text == symbol) return {};
   int depth = 0;
   for (size_t at = text.size(); at-- > 0;) {
     if ((depth += nesting(text[at])) == 0) return split_list(text, at);
@@ -67,8 +60,8 @@ std::vector<std::string> parameter_types(std::string_view symbol) {
 }
 
 std::string plain_name(std::string_view symbol) {
-  const std::string whole = demangled(symbol);
-  if (whole.empty()) return std::string(symbol);
+  std::string whole = demangled(std::string(symbol));
+  if (whole == symbol) return whole;
 
   // Keep what follows the last outermost space or "::", up to its parameter list.
   std::string name;
