@@ -32,7 +32,7 @@ ASAN_OPTIONS=detect_leaks=0:handle_segv=0:handle_abort=0 \
 fuzz=$sanitized/fuzz
 mkdir -p "$fuzz/corpus"
 cd "$root/common"
-printf '#include "%s"\n' base/{process,files,text}.cpp sim/{ptx,machine,machine/isa}/*.cpp "$root/$tests/fuzz.cpp" >"$fuzz/all.cpp"
+printf '#include "%s"\n' base/{process,files,encoding,text}.cpp sim/{ptx,machine,machine/isa}/*.cpp "$root/$tests/fuzz.cpp" >"$fuzz/all.cpp"
 clang++ -std=c++20 -g -I. -DFMT_HEADER_ONLY=1 -DLADDER_ADDR2LINE='"addr2line"' \
   -fsanitize=fuzzer,address,undefined "$fuzz/all.cpp" -o "$fuzz/fuzz"
 cd "$fuzz"
