@@ -17,15 +17,25 @@ std::optional<std::string> converted(std::string_view bytes, const char* encodin
   return whole ? std::optional(std::move(text)) : std::nullopt;
 }
 
+bool is_wide(std::string_view bytes) {
+  return bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
+}
+
+std::optional<std::string> unmarked(std::string_view text) {
+  if (text.find('\0') != text.npos) return std::nullopt;
+  return std::string(text.substr(text.starts_with("\ufeff") ? 3 : 0));
+}
+
 }  // namespace
 
 std::optional<std::string> as_utf8(std::string_view bytes) {
-  const bool wide = bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
-  std::optional<std::string> text = converted(bytes, wide ? "UTF-16" : "UTF-8");
-  if (!text && !wide) text = converted(bytes, "WINDOWS-1252");
-  if (!text || text->find('\0') != text->npos) return std::nullopt;
-  if (text->starts_with("\ufeff")) text->erase(0, 3);
-  return text;
+  std::optional<std::string> text = converted(bytes, is_wide(bytes) ? "UTF-16" : "UTF-8");
+  if (!text && !is_wide(bytes)) text = converted(bytes, "WINDOWS-1252");
+  return text ? unmarked(*text) : text;
+}
+
+std::optional<std::string> as_code(std::string_view bytes) {
+  return is_wide(bytes) ? as_utf8(bytes) : unmarked(bytes);
 }
 
 }  // namespace ladder

@@ -10,4 +10,8 @@ namespace ladder {
 // mark, or Windows-1252. None if they are not text.
 std::optional<std::string> as_utf8(std::string_view bytes);
 
+// Source code as a compiler takes it: UTF-16 becomes UTF-8, and any other encoding stays as it is,
+// less a byte-order mark. None if the bytes are not text.
+std::optional<std::string> as_code(std::string_view bytes);
+
 }  // namespace ladder

@@ -30,12 +30,16 @@ std::string without_comments_or_blanks(const std::string& source) {
   return code;
 }
 
+std::string require_text(const fs::path& file, std::optional<std::string> text) {
+  if (!text) throw Error(shown(file) + " is not text: save it as UTF-8");
+  return *std::move(text);
+}
+
 }  // namespace
 
-std::string read_text(const fs::path& file) {
-  if (std::optional<std::string> text = as_utf8(read_file(file))) return *std::move(text);
-  throw Error(shown(file) + " is not text: save it as UTF-8");
-}
+std::string read_text(const fs::path& file) { return require_text(file, as_utf8(read_file(file))); }
+
+std::string read_code(const fs::path& file) { return require_text(file, as_code(read_file(file))); }
 
 std::string read_source(const fs::path& file) {
   if (fs::exists(file) && !fs::is_regular_file(file)) {
@@ -45,7 +49,7 @@ std::string read_source(const fs::path& file) {
     throw Error(shown(file) + " is larger than 256 KiB");
   }
   std::string source;
-  for (const std::string& line : split_lines(read_text(file))) source += line + '\n';
+  for (const std::string& line : split_lines(read_code(file))) source += line + '\n';
   return source;
 }
 

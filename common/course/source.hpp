@@ -8,8 +8,9 @@
 
 namespace ladder::course {
 
-// In UTF-8, with no byte-order mark. Throws Error unless it is text.
+// As as_utf8() and as_code() give a file's bytes. They throw Error unless it is text.
 std::string read_text(const fs::path& file);
+std::string read_code(const fs::path& file);
 
 // An exercise's text, with LF for CRLF. Throws Error unless it is a plain file of up to 256 KiB.
 std::string read_source(const fs::path& file);

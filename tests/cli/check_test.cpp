@@ -8,6 +8,10 @@ constexpr const char* kRacy =
     "__global__ void k() { x += 1; }  // Café\n"
     "int main() { k<<<1, 4>>>(); return cudaDeviceSynchronize(); }\n";
 
+constexpr const char* kRacyArray =
+    "__global__ void k(int* totals) { totals[0] += 1; }\n"
+    "int main() { int* p; cudaMalloc(&p, 4); cudaMemset(p, 0, 4); k<<<1, 4>>>(p); }\n";
+
 void write_utf16(const fs::path& file, const char* text) {
   write_file(file, text);
   write_file(file,
@@ -50,11 +54,19 @@ TEST(Check, ReadsASourceSavedAsUtf16) {
   expect_refusal({"check", home / "binary.cu"}, "is not text");
 }
 
+TEST(Check, ReadsCommentsInAnOlderEncoding) {
+  const TempDir home;
+  // An é in Windows-1252, and a comma in Shift JIS, which is nothing in Windows-1252.
+  for (const std::string letter : {"\xe9", "\x81\x41"}) {
+    write_file(home / "old.cu", "// " + letter + "\n" + kRacyArray);
+    EXPECT_THAT(ladder_in(home.path(), {"check", "old.cu"}).out,
+                AllOf(HasSubstr("write totals[0]"), HasSubstr("old.cu:2   __global__ void k(")));
+  }
+}
+
 TEST(Check, NamesAnArrayByItsParameterInUtf16) {
   const TempDir home;
-  write_utf16(home / "wide.cu",
-              "__global__ void k(int* totals) { totals[0] += 1; }\n"
-              "int main() { int* p; cudaMalloc(&p, 4); cudaMemset(p, 0, 4); k<<<1, 4>>>(p); }\n");
+  write_utf16(home / "wide.cu", kRacyArray);
   EXPECT_THAT(ladder_in(home.path(), {"check", "wide.cu"}).out, HasSubstr("write totals[0]"));
 }
 

@@ -55,6 +55,15 @@ TEST_F(Student, GoesFromNewToPassedAndIsToldWhatIsNext) {
   EXPECT_EQ(status(), "edited");
 }
 
+TEST_F(Student, MayWriteCommentsInAnOlderEncoding) {
+  const std::string comment = "  // \x8d\x87\x8c\x76\n";  // Shift JIS.
+  write_file(file, "int x = y;" + comment);
+  EXPECT_THAT(json({"try", "atomic_sum"}).dump(), HasSubstr("atomic_sum.cu(1): error"));
+  write_file(file, solution_of("atomic_sum") + comment);
+  EXPECT_EQ(run({"try", "atomic_sum"}).exit_code, 0);
+  EXPECT_EQ(status(), "passed");
+}
+
 TEST_F(Student, IsShownTwoInputsApart) {
   put_file(home / "exercises/stride_distance.cu", start_of("stride_distance"));
   EXPECT_THAT(run({"try", "stride_distance"}).out,

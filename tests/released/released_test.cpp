@@ -67,6 +67,15 @@ TEST_F(Released, ProgressOpensAndSurvivesAnUpdate) {
   EXPECT_EQ(status["block_tree"], "tried");
 }
 
+TEST_F(Released, APassStillCountsForAFileInWindows1252) {
+  const fs::path file = "exercises/atomic_sum.cu";
+  put_file(home / file, read_file(v1("workspace") / file) + "// Caf\xe9\n");
+  json progress = json::parse(read_file(v1("workspace") / "progress.json"));
+  progress["exercises"]["atomic_sum"]["digest"] = "1d1a5c0b0b2f502f";  // As version 1 wrote it.
+  put_file(home / ".ladder/progress.json", progress.dump());
+  EXPECT_EQ(json::parse(in_workspace({"exercises"}).out)["exercises"][0]["status"], "passed");
+}
+
 TEST_F(Released, AHandoutGetsTheSameGradeUnderItsAssignment) {
   const json then = stored("grade.json");
   const json now =
