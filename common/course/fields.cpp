@@ -3,15 +3,18 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "base/encoding.hpp"
 #include "base/error.hpp"
 #include "course/source.hpp"
 
 namespace ladder::course {
 
 Fields Fields::of_file(const fs::path& file, uint64_t newest) {
+  const std::string code = read_code(file);  // Comments may be in any encoding.
   nlohmann::json document;
   try {
-    document = nlohmann::json::parse(read_text(file), nullptr, true, /*ignore_comments=*/true);
+    document = nlohmann::json::parse(as_utf8(code).value_or(code), nullptr, true,
+                                     /*ignore_comments=*/true);
   } catch (const nlohmann::json::exception& error) {
     const std::string_view what = error.what();
     throw Error(fmt::format("{} is not JSON: {}", shown(file), what.substr(what.find(']') + 2)));

@@ -111,8 +111,7 @@ void unlink_absent(const fs::path& page, std::string& text, const FileTree& file
 
 void add_exercise(FileTree& files, const Exercise& exercise, size_t hints) {
   files[exercise.file()] = files[exercise.kept_start()] = read_source(exercise.start());
-  auto rules = nlohmann::json::parse(read_text(exercise.folder / exercise.rules()), nullptr, true,
-                                     /*ignore_comments=*/true);
+  nlohmann::json rules = Fields::of_file(exercise.folder / exercise.rules()).json();
   rules.erase("fails");
   rules["hints"] = std::vector(exercise.hints.begin(),
                                exercise.hints.begin() + std::min(hints, exercise.hints.size()));

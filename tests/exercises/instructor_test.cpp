@@ -73,6 +73,13 @@ TEST_F(Instructor, IsToldWhatIsWrongWithAnAssignment) {
   expect_refusal({"grade", home.path(), "--csv", home / "no/such.csv"}, "cannot write");
 }
 
+TEST_F(Instructor, MayWriteCommentsInAnOlderEncoding) {
+  write_file(assignment,  // Shift JIS.
+             "// \x8d\x87\x8c\x76\n"
+             R"({"version": 1, "exercises": [{"name": "atomic_sum"}]})");
+  EXPECT_EQ(json_of({"handout", home / "out", "--assignment", assignment})["exercises"], 1);
+}
+
 TEST_F(Instructor, CanHandOutEachExampleAssignment) {
   for (const auto& entry : fs::directory_iterator(source_root() / "notes/assignments")) {
     const fs::path out = home / entry.path().stem();
