@@ -58,15 +58,17 @@ def draw_charts(a: Run, b: Run | None, folder: Path, suffix: str) -> list[Path]:
 
     folder.mkdir(parents=True, exist_ok=True)
     figures = {}
-    for case in main_cases([case for case, contest in a.contests.items() if contest]):
+    view = view_of(a)
+    shown = [case for case, contest in view.contests.items() if contest]
+    for case in main_cases(shown):
         stem = f"{case.job}-{case.type}"
-        figures[f"{stem}-by-stage"] = charts.by_stage(view_of(a), case)
+        figures[f"{stem}-by-stage"] = charts.by_stage(view, case)
         sizes = [c for c in a.contests if c[:2] == case[:2] and "x" not in c.size and a.contests[c]]
         if len(sizes) > 1:
             figures[f"{stem}-by-size"] = charts.by_size(a, sizes)
-    short = [case for case in view_of(a).contests if case.job == "sum" and case != HEADLINE]
-    if len(short) == 1 and HEADLINE in a.contests and a.contests[short[0]]:
-        figures["sum-f32-short-by-stage"] = charts.by_stage(view_of(a), short[0])
+    short = [case for case in view.contests if case.job == "sum" and case != HEADLINE]
+    if len(short) == 1 and HEADLINE in view.contests and short[0] in shown:
+        figures["sum-f32-short-by-stage"] = charts.by_stage(view, short[0])
     if b is not None:
         for case in main_cases(common_cases(a, b)):
             figures[f"{case.job}-{case.type}-side-by-side"] = charts.side_by_side(a, b, case)

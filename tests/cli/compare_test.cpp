@@ -47,6 +47,20 @@ TEST(Compare, DrawsAllThreeKindsOfChartAndKeepsNamesAsText) {
   }
 }
 
+TEST(Compare, ChartsARunOfOneStageAtTheSizeWhereItsLessonApplies) {
+  if (json_of({"doctor"})["tools"]["matplotlib"].is_null()) GTEST_SKIP() << "no matplotlib";
+  const TempDir folder;
+  nlohmann::json run;
+  for (const std::string size : {"65536", "67108864"}) {
+    run["benchmarks"].push_back(
+        {{"name", "sum/f32/19_cluster_mailbox/" + size}, {"real_time", 5}, {"time_unit", "us"}});
+  }
+  write_file(folder / "mine.json", run.dump());
+  const Finished finished = ladder_in(folder.path(), {"compare", "mine.json"});
+  ASSERT_EQ(finished.exit_code, 0) << finished.err;
+  EXPECT_THAT(read_file(folder / "charts/sum-f32-by-stage.svg"), HasSubstr("n = 2^16"));
+}
+
 TEST(Compare, RefusesWhatIsNotARun) {
   const TempDir folder;
   const std::pair<const char*, const char*> kFiles[] = {
