@@ -28,7 +28,6 @@ foreach folder : ['.', 'targets/sbsa-linux', 'targets' / host_machine.cpu_family
   endif
 endforeach
 
-cuda_headers_dep = declare_dependency()
 cuda_libdirs = []
 if cuda_target != '/usr'
   # Not a dependency's -isystem: nvcc has these folders already, and would search them in another order.

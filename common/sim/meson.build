@@ -63,7 +63,7 @@ foreach name, part : {
   sim_parts += {name: static_library(
     'sim_' + name,
     part[1],
-    dependencies: [report_dep, cuda_headers_dep],
+    dependencies: report_dep,
     cpp_args: sim_args,
     override_options: {'unity': 'on', 'unity_size': 24, 'optimization': 'address' in get_option('b_sanitize') ? '0' : part[0]},
     gnu_symbol_visibility: name == 'cudart' ? '' : 'hidden',
@@ -71,7 +71,7 @@ foreach name, part : {
 endforeach
 sim_core_dep = declare_dependency(
   link_with: [sim_parts['core'], sim_parts['device'], sim_parts['seldom']],
-  dependencies: [report_dep, cuda_headers_dep, dependency('dl'), dependency('threads')],
+  dependencies: [report_dep, dependency('dl'), dependency('threads')],
 )
 
 sim_entry_points = custom_target(
@@ -82,7 +82,6 @@ sim_stubs = static_library(
   'sim_stubs',
   sim_entry_points[0],
   sim_entry_points[1],
-  dependencies: cuda_headers_dep,
   cpp_args: '-Wno-deprecated-declarations',
   override_options: 'optimization=0',
   pic: true,
@@ -115,7 +114,7 @@ endforeach
 sim_first = static_library(
   'sim_first',
   sim_first_sources,
-  dependencies: [report_dep, cuda_headers_dep],
+  dependencies: report_dep,
   cpp_args: sim_args,
   override_options: one_unit + {'optimization': 'g'},
   build_by_default: false,
