@@ -4,10 +4,7 @@
 
 # One build at a time. The command takes the same lock.
 lock_build() {
-  if ! mkdir -p "$build"; then
-    fail_if_full "$build" LADDER_BUILD_DIR
-    fail "cannot write to $build; set LADDER_BUILD_DIR to a folder that you can"
-  fi
+  mkdir -p "$build" || cannot_write "$build" LADDER_BUILD_DIR
   exec 9<"$build"
   lock 9 "build in $build"
 }

@@ -23,5 +23,11 @@ fail_if_full() {
     "on another. Then $AGAIN"
 }
 
+# cannot_write FOLDER VARIABLE
+cannot_write() {
+  fail_if_full "$1" "$2"
+  fail "cannot write to $1; set $2 to a folder that you can"
+}
+
 # One at a time: lock DESCRIPTOR WHAT
 lock() { flock -n "$1" || { say "waiting for another $2" && flock "$1"; }; }

@@ -191,10 +191,7 @@ install_under_lock() {
 
 install_missing() {
   [ -n "$(missing_of "$@")" ] || addition_is_unfinished || return 0
-  if ! { mkdir -p "$tools" && : >>"$tools/lock"; }; then
-    fail_if_full "$tools" LADDER_TOOLS_DIR
-    fail "cannot write to $tools; set LADDER_TOOLS_DIR to a folder that you can"
-  fi
+  { mkdir -p "$tools" && : >>"$tools/lock"; } || cannot_write "$tools" LADDER_TOOLS_DIR
   { lock 8 "installation in $tools" && install_under_lock "$@"; } 8>>"$tools/lock"
 }
 
