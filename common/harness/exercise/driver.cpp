@@ -61,7 +61,12 @@ DeviceBuffer<char> input_of(const Task& task, size_t which) {
   return buffer;
 }
 
-void call_solve(Solve solve, const Task& task) {
+// A GPU would not do what was asked: it lacks the memory, say, or another program has taken it.
+struct GpuRefusal : Error {
+  using Error::Error;
+};
+
+void call_solve(Solve solve, const Task& task) try {
   const Order& order = task.order;
   const size_t skip = order.offset * order.element_size;
   const DeviceBuffer<char> in = input_of(task, 0), other = input_of(task, 1);
@@ -90,15 +95,6 @@ void call_solve(Solve solve, const Task& task) {
                          {reinterpret_cast<const char*>(&seconds), sizeof seconds});
   }
   write_scratch(task.reply_path, {download(out.data(), out.size()).data(), out.size()});
-}
-
-// A GPU would not do what was asked: it lacks the memory, say, or another program has taken it.
-struct GpuRefusal : Error {
-  using Error::Error;
-};
-
-void call_solve_or_refuse(Solve solve, const Task& task) try {
-  call_solve(solve, task);
 } catch (const KernelFault&) {
   throw;
 } catch (const Error& error) {
@@ -132,7 +128,7 @@ void drive(int argc, char** argv) {
     if (std::strcmp(argv[2], "main") == 0) {
       call_main(reinterpret_cast<Main>(entry), task);
     } else {
-      call_solve_or_refuse(reinterpret_cast<Solve>(entry), task);
+      call_solve(reinterpret_cast<Solve>(entry), task);
     }
   }
 }
@@ -140,11 +136,9 @@ void drive(int argc, char** argv) {
 }  // namespace
 }  // namespace ladder
 
-int main(int argc, char** argv) {
-  try {
-    ladder::drive(argc, argv);
-  } catch (const std::exception& error) {
-    fmt::print(stderr, "{}\n", error.what());
-    return dynamic_cast<const ladder::GpuRefusal*>(&error) != nullptr ? ladder::kGpuRefused : 1;
-  }
+int main(int argc, char** argv) try {
+  ladder::drive(argc, argv);
+} catch (const std::exception& error) {
+  fmt::print(stderr, "{}\n", error.what());
+  return dynamic_cast<const ladder::GpuRefusal*>(&error) != nullptr ? ladder::kGpuRefused : 1;
 }
