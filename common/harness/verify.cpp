@@ -49,8 +49,7 @@ void Reference::add(std::span<const float> values) {
     }
     sum_ += sum;
     magnitude_ += magnitude;
-    whole_ =
-        whole_ && std::all_of(run.begin(), run.end(), [](float x) { return x == std::trunc(x); });
+    whole_ = whole_ && std::ranges::all_of(run, [](float x) { return x == std::trunc(x); });
   }
   count_ += values.size();
 }
@@ -58,7 +57,7 @@ void Reference::add(std::span<const float> values) {
 bool Reference::exact() const { return whole_ && magnitude_ <= kExactLimit; }
 
 void SoftmaxReference::add(std::span<const float> scores) {
-  const double max = std::max<double>(max_, *std::max_element(scores.begin(), scores.end()));
+  const double max = std::max<double>(max_, std::ranges::max(scores));
   sum_ *= std::exp(max_ - max);
   max_ = max;
   for (const float score : scores) sum_ += std::exp(score - max);

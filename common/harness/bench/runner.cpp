@@ -97,8 +97,7 @@ class ComparingReporter : public benchmark::BenchmarkReporter {
   }
 
   void Finalize() override {
-    std::stable_sort(held_.begin(), held_.end(),
-                     [](const Run& a, const Run& b) { return a.family_index < b.family_index; });
+    std::ranges::stable_sort(held_, {}, &Run::family_index);
     for (Run& run : held_) {
       if (run.aggregate_name != "median" && run.repetitions > 1) continue;
       for (const auto& [key, value] : ledger_.comparisons(run.run_name.function_name)) {

@@ -54,12 +54,11 @@ bool is_row_label(const std::string& cell) {
 // With no --column, the one column of plain numbers must have no rival, such as one that is mostly
 // NA. If it only identifies the rows, or has no name, "$5" and "5 kg" are rivals too.
 size_t only_column(const Layout& layout) {
-  const auto& numeric = layout.numeric;
-  const size_t column = std::find(numeric.begin(), numeric.end(), true) - numeric.begin();
+  const size_t column = std::ranges::find(layout.numeric, true) - layout.numeric.begin();
   const size_t rows = layout.sample.size();
   const bool unnamed = layout.names.empty();
   const bool weak = only_identifies(layout, column) || (rows == 1 && unnamed);
-  bool doubt = std::count(numeric.begin(), numeric.end(), true) != 1;
+  bool doubt = std::ranges::count(layout.numeric, true) != 1;
   for (size_t c = 0; c < layout.width; ++c) {
     size_t values = 0, digits = 0;
     for (const Record& row : layout.sample) {

@@ -19,12 +19,10 @@ constexpr char kWholeLine = '\n';
 using Rows = std::vector<Record>::const_iterator;
 
 bool has_cell(const Record& row, const std::string& text) {
-  return !text.empty() && std::count(row.cells.begin(), row.cells.end(), text) > 0;
+  return !text.empty() && std::ranges::count(row.cells, text) > 0;
 }
 
-bool has_number(const Record& record) {
-  return std::any_of(record.cells.begin(), record.cells.end(), is_number);
-}
+bool has_number(const Record& row) { return std::ranges::any_of(row.cells, is_number); }
 
 // The first rows of the file, cut at one delimiter.
 struct Reading {
@@ -207,9 +205,8 @@ bool has_numbers_for_names(Rows first, Rows end, const Layout& layout, const std
       refuse_as_doubtful(*first);
     return true;
   }
-  const bool lone_years = years == numbers && std::none_of(first + 1, end, [](const Record& row) {
-                            return std::any_of(row.cells.begin(), row.cells.end(), is_year);
-                          });
+  const auto has_year = [](const Record& row) { return std::ranges::any_of(row.cells, is_year); };
+  const bool lone_years = years == numbers && std::none_of(first + 1, end, has_year);
   if (lone_years && (layout.width > 1 || below.find_first_of(".,") != below.npos))
     refuse_as_doubtful(*first);
   const bool goes_on =
@@ -221,7 +218,7 @@ bool has_numbers_for_names(Rows first, Rows end, const Layout& layout, const std
 // "name,price" over "Pen,free": a header and a bad row, as likely as a title and a header.
 bool could_be_second_row(const Record& row, const Record& above, const Layout& layout) {
   const auto is_name = [&](const std::string& cell) {
-    const size_t blanks = std::count(cell.begin(), cell.end(), ' ');
+    const size_t blanks = std::ranges::count(cell, ' ');
     if (layout.width == 1 && (blanks > 0 || cell < "a")) return false;
     return !cell.empty() && !has_digit(cell) && !cell.ends_with(':') && blanks < 3;
   };
@@ -230,9 +227,8 @@ bool could_be_second_row(const Record& row, const Record& above, const Layout& l
     return cell.size() < 3 || cell[0] == '(' || cell[0] == '[' || usual.has(cell);
   };
   return above.line + 1 == row.line && above.cells.size() == row.cells.size() &&
-         std::all_of(above.cells.begin(), above.cells.end(), is_name) &&
-         std::count(layout.numeric.begin(), layout.numeric.end(), true) == 1 &&
-         !over_numbers(row, layout, is_heading);
+         std::ranges::all_of(above.cells, is_name) &&
+         std::ranges::count(layout.numeric, true) == 1 && !over_numbers(row, layout, is_heading);
 }
 
 // "Rows,2" or "Table 1", though not "Table,120".

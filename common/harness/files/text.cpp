@@ -19,8 +19,7 @@ size_t cells_in_row(const Layout& layout) { return std::max(layout.width, layout
 // "# Total,30". Among names, "#2 pencil,10" is a row, and "# pencil,10" could be either.
 bool uncomment(Record& record, const Layout& layout, size_t column) {
   const std::string& line = record.cells[0];
-  if (layout.numeric[0] || line[0] != '#' || std::count(line.begin(), line.end(), '"') % 2 != 0)
-    return false;
+  if (layout.numeric[0] || line[0] != '#' || std::ranges::count(line, '"') % 2 != 0) return false;
   const std::string row_text = "_" + line;
   Record row;
   RecordReader(row_text, layout.delimiter).next(row);
