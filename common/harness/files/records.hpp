@@ -1,4 +1,7 @@
 // Text into rows of cells, as RFC 4180 and spreadsheets have it.
+//
+// No library does this for us. libcsv and fast-cpp-csv-parser are not on conda-forge, and Boost's
+// tokenizer loses a doubled quote and takes `12" pipe,5` for one cell.
 #pragma once
 
 #include <algorithm>
