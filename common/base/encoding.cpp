@@ -2,6 +2,8 @@
 
 #include <iconv.h>
 
+#include <algorithm>
+
 namespace ladder {
 namespace {
 
@@ -36,6 +38,17 @@ std::optional<std::string> as_utf8(std::string_view bytes) {
 
 std::optional<std::string> as_code(std::string_view bytes) {
   return is_wide(bytes) ? as_utf8(bytes) : unmarked(bytes);
+}
+
+std::string recoded(std::string_view code) {
+  std::string text;
+  for (auto at = code.begin(); at != code.end();) {
+    const auto end = std::find_if(at, code.end(), [&](char c) { return (c ^ *at) & 0x80; });
+    const std::string run(at, end);  // All ASCII, or none of it.
+    text += converted(run, "UTF-8") ? run : converted(run, "WINDOWS-1252").value_or(run);
+    at = end;
+  }
+  return text;
 }
 
 }  // namespace ladder

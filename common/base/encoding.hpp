@@ -10,8 +10,12 @@ namespace ladder {
 // mark, or Windows-1252. None if they are not text.
 std::optional<std::string> as_utf8(std::string_view bytes);
 
-// Source code as a compiler takes it: UTF-16 becomes UTF-8, and any other encoding stays as it is,
-// less a byte-order mark. None if the bytes are not text.
+// Source code as it was saved, less a byte-order mark. Only UTF-16 becomes UTF-8, since stored
+// digests are of these bytes. None if they are not text.
 std::optional<std::string> as_code(std::string_view bytes);
+
+// Code to compile, parse or quote. A comment may be in any encoding, whatever the rest is in, so
+// only the letters that are Windows-1252 and not UTF-8 change.
+std::string recoded(std::string_view code);
 
 }  // namespace ladder

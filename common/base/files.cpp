@@ -105,7 +105,7 @@ std::vector<std::string> split_lines(std::string_view text) {
 
 std::vector<std::string> source_lines(const fs::path& path) try {
   const std::string code = fs::is_regular_file(path) ? as_code(read_file(path)).value_or("") : "";
-  return split_lines(as_utf8(code).value_or(code));
+  return split_lines(recoded(code));
 } catch (const std::runtime_error&) {
   return {};
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "base/encoding.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "course/config.hpp"
@@ -51,7 +52,7 @@ CompiledExercise::CompiledExercise(const Exercise& exercise, fs::path file,
       file_(std::move(file)),
       sandbox_(std::move(sandbox)),
       copy_(scratch_ / (exercise.name + ".cu")) {
-  write_scratch(copy_, source);
+  write_scratch(copy_, recoded(source));
   fs::create_directory(scratch_ / "harness");
   for (const char* header : {"harness/exercise.hpp", "harness/stage.hpp"}) {
     write_scratch(scratch_ / header, read_file(Project::get().root() / "common" / header));

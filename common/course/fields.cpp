@@ -10,10 +10,9 @@
 namespace ladder::course {
 
 Fields Fields::of_file(const fs::path& file, uint64_t newest) {
-  const std::string code = read_code(file);  // Comments may be in any encoding.
   nlohmann::json document;
   try {
-    document = nlohmann::json::parse(as_utf8(code).value_or(code), nullptr, true,
+    document = nlohmann::json::parse(recoded(read_code(file)), nullptr, true,
                                      /*ignore_comments=*/true);
   } catch (const nlohmann::json::exception& error) {
     const std::string_view what = error.what();

@@ -64,6 +64,13 @@ TEST(Check, ReadsCommentsInAnOlderEncoding) {
   }
 }
 
+TEST(Check, ReadsAStringInWindows1252BesideOneInUtf8) {
+  const TempDir home;
+  write_file(home / "old.cu",
+             "#include <cstdio>\nint main() { puts(\"Caf\xe9, 5 µs\"); }  // \x81\x41\n");
+  EXPECT_THAT(ladder_in(home.path(), {"check", "old.cu"}).out, HasSubstr("Café, 5 µs"));
+}
+
 TEST(Check, NamesAnArrayByItsParameterInUtf16) {
   const TempDir home;
   write_utf16(home / "wide.cu", kRacyArray);

@@ -76,8 +76,9 @@ TEST_F(Instructor, IsToldWhatIsWrongWithAnAssignment) {
 TEST_F(Instructor, MayWriteCommentsInAnOlderEncoding) {
   write_file(assignment,  // Shift JIS.
              "// \x8d\x87\x8c\x76\n"
-             R"({"version": 1, "exercises": [{"name": "atomic_sum"}]})");
+             R"({"version": 1, "title": "Café", "exercises": [{"name": "atomic_sum"}]})");
   EXPECT_EQ(json_of({"handout", home / "out", "--assignment", assignment})["exercises"], 1);
+  EXPECT_THAT(read_file(home / "out/README.md"), HasSubstr("Café"));
 }
 
 TEST_F(Instructor, CanHandOutEachExampleAssignment) {

@@ -64,6 +64,12 @@ TEST_F(Student, MayWriteCommentsInAnOlderEncoding) {
   EXPECT_EQ(status(), "passed");
 }
 
+TEST_F(Student, MayWriteAStringInWindows1252) {
+  write_file(file, solution_of("atomic_sum") + "static_assert(true, \"Caf\xe9\");\n");
+  EXPECT_EQ(run({"try", "atomic_sum"}).exit_code, 0);
+  EXPECT_EQ(status(), "passed");
+}
+
 TEST_F(Student, IsShownTwoInputsApart) {
   put_file(home / "exercises/stride_distance.cu", start_of("stride_distance"));
   EXPECT_THAT(run({"try", "stride_distance"}).out,

@@ -69,7 +69,7 @@ class Build {
     const std::string name = replace_all(name_for(source, scratch_), "\n", "\\n");
     const std::string type = source.extension();
     const bool is_plain = type == ".ptx" || type == ".c" || type == ".cpp" || type == ".cc";
-    const std::string text = read_code(source);
+    const std::string text = recoded(read_code(source));
     // Kernels are often kept in a .cpp file, and built with -x cu.
     std::string copy = fmt::format("ladder_program{}{}", ++copies_,
                                    is_plain && text.find("__global__") == text.npos ? type : ".cu");
