@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -56,18 +57,24 @@ void write_scratch(const fs::path& path, std::string_view contents) {
   if (file.get() < 0 || !write_all(file, contents)) fail("write", path);
 }
 
-void write_file(const fs::path& path, std::string_view contents) {
-  require_writable(path);
-  if (fs::exists(path) &&
-      !fs::is_regular_file(path)) {  // Such as /dev/stdout: not ours to replace.
-    return write_scratch(path, contents);
-  }
-  const fs::path target = fs::weakly_canonical(path);
-  const fs::path draft = fmt::format("{}.{}.tmp", target.string(), gettid());
-  const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+void replace_file(const fs::path& path, std::string_view contents, bool to_disk) {
+  const fs::path folder = path.parent_path() / ".";
+  struct stat old = {};
+  const bool existed = lstat(path.c_str(), &old) == 0;
+  const bool ours = S_ISREG(old.st_mode) && old.st_uid == geteuid();
+  if (existed && (!ours || access(folder.c_str(), W_OK) != 0)) return write_scratch(path, contents);
+
+  // The file's own name may be as long as a name can be, so the draft's does not hold it.
+  const fs::path draft = folder / fmt::format(".ladder-{:x}-{}", fs::hash_value(path), gettid());
+  const Descriptor file(
+      open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, existed ? 0600 : 0666));
   if (file.get() < 0) fail("write", path);
-  if (write_all(file, contents) && fsync(file.get()) == 0 &&
-      rename(draft.c_str(), target.c_str()) == 0) {
+  if (existed) {  // Nobody may read it who could not before.
+    const bool same_group = fchown(file.get(), -1, old.st_gid) == 0;
+    fchmod(file.get(), old.st_mode & (same_group ? 0777 : 0707));
+  }
+  if (write_all(file, contents) && (!to_disk || fsync(file.get()) == 0) &&
+      rename(draft.c_str(), path.c_str()) == 0) {
     return;
   }
   const int reason = errno;
@@ -75,10 +82,17 @@ void write_file(const fs::path& path, std::string_view contents) {
   fail("write", path, reason);
 }
 
+void write_file(const fs::path& path, std::string_view contents) {
+  require_writable(path);
+  const bool linked = fs::is_symlink(path) && fs::is_regular_file(path);
+  replace_file(linked ? fs::canonical(path) : path, contents, /*to_disk=*/true);
+}
+
 void require_writable(const fs::path& path) {
+  const bool allowed = access(path.c_str(), W_OK) == 0 ||
+                       (errno == ENOENT && access((path.parent_path() / ".").c_str(), W_OK) == 0);
+  if (!allowed) fail("write", path);
   if (fs::is_directory(path)) fail("write", path, EISDIR);
-  const fs::path existing = fs::exists(path) ? path : fs::absolute(path).parent_path();
-  if (access(existing.c_str(), W_OK) != 0) fail("write", path);
 }
 
 std::string shown(const fs::path& path) {

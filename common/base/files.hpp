@@ -13,7 +13,10 @@ namespace fs = std::filesystem;
 // These throw Error, naming the file and the cause.
 std::string read_file(const fs::path& path, size_t most_bytes = size_t{256} << 20);
 
-// All or nothing: a kill in mid-write leaves the old contents.
+// All or nothing: a kill in mid-write leaves the old contents. What is not ours to replace is
+// written in place: a link, a pipe, another user's file, or a file in a read-only folder.
+void replace_file(const fs::path& path, std::string_view contents, bool to_disk = false);
+// The same for a user's file: it follows a link, and waits for the disk.
 void write_file(const fs::path& path, std::string_view contents);
 
 // For a file that need not survive us: sooner, and not all or nothing.

@@ -18,6 +18,7 @@ test(
     'compare_test.cpp',
     'draw_test.cpp',
     'explain_test.cpp',
+    'files_test.cpp',
     'first_run_test.cpp',
     'layers_test.cpp',
     'machines_test.cpp',

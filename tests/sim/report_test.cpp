@@ -84,6 +84,18 @@ TEST(Report, GoesToStderrWhenNoFileIsNamed) {
               ContainsRegex("error.uninitialized.: total.0..*memory.cu:[0-9]+"));
 }
 
+TEST(Report, MayHaveTheLongestNameAndSaysWhyItCannotBeWritten) {
+  const auto run = [](const std::string& path) {
+    return simulate_scenario("strides", false, {{"LADDER_SIM_REPORT", path}});
+  };
+  const std::filesystem::path longest = scratch_file().replace_filename(std::string(255, 'a'));
+  EXPECT_EQ(run(longest).exit_code, 0);
+  EXPECT_EQ(json::parse(std::ifstream(longest))["counts"]["launches"], 6);
+  const Simulated refused = run(scratch_file() / "report");
+  EXPECT_EQ(refused.exit_code, 2);
+  EXPECT_THAT(refused.err, ContainsRegex("cannot write .*report: No such file"));
+}
+
 TEST(Report, NamesAnyFileOnTheDeviceAndOnTheHost) {
   const json findings = simulate_scenario("in_an_odd_folder").report["findings"];
   ASSERT_EQ(findings.size(), 2);

@@ -3,25 +3,15 @@
 #include <unistd.h>
 
 #include <cstdio>
-#include <filesystem>
-#include <fstream>
 
+#include "base/error.hpp"
+#include "base/files.hpp"
 #include "base/flags.hpp"
 #include "report/json.hpp"
 #include "report/text.hpp"
 
 namespace ladder::sim {
 namespace {
-
-// Replaces the file in one step, so that a kill leaves the one before.
-bool replace_file(const std::string& path, const std::string& text) {
-  std::error_code ignored;
-  const auto status = std::filesystem::symlink_status(path, ignored);
-  const bool in_place = exists(status) && !is_regular_file(status);  // A pipe, or /dev/stdout.
-  const std::string draft = in_place ? path : path + ".part";
-  return (std::ofstream(draft) << text).flush() &&
-         (in_place || std::rename(draft.c_str(), path.c_str()) == 0);
-}
 
 [[gnu::constructor]] void open_session() { Session::get().save(); }
 
@@ -70,19 +60,24 @@ Session& Session::get() {
   return session;
 }
 
+void Session::write(std::string& path, const std::string& text) try {
+  replace_file(path, text);
+} catch (const Error& error) {
+  path.clear();  // Or stopping would try it again.
+  stop(error.what());
+}
+
 void Session::save(const std::string& stopped) {
   if (options.report_path.empty() || getpid() != process_) return;
   Report report = observers.report();
   if (!stopped.empty()) report.stopped = stopped;
-  if (!replace_file(options.report_path, write_document(report)))
-    stop("cannot write the report to " + std::exchange(options.report_path, ""));
+  write(options.report_path, write_document(report));
   next_save_ = std::chrono::steady_clock::now() + std::chrono::milliseconds(200);
 }
 
 void Session::save_profile() {
   if (!observers.profiler || getpid() != process_) return;
-  if (!replace_file(options.profile_path, write_document(observers.profiler->profile())))
-    stop("cannot write the profile to " + options.profile_path);
+  write(options.profile_path, write_document(observers.profiler->profile()));
 }
 
 void Session::finish() {
@@ -122,8 +117,7 @@ void Session::save_if_due() {
   constexpr uint64_t kAlwaysSaved = 8;  // Past these, saving would outweigh small launches.
   if (launches <= kAlwaysSaved || std::chrono::steady_clock::now() > next_save_) save();
   const auto trace = observers.tracer ? observers.tracer->take() : std::nullopt;
-  if (trace && !replace_file(options.trace_path, write_document(*trace)))
-    stop("cannot write the trace to " + options.trace_path);
+  if (trace) write(options.trace_path, write_document(*trace));
 }
 
 void Session::stop(const std::string& reason) {

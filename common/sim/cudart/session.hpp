@@ -44,6 +44,7 @@ class Session {
 
   void save_if_due();  // The trace when it is whole, and the report now and then.
   void advance_in_background();
+  void write(std::string& path, const std::string& text);
 
   pid_t process_;
   uint64_t launches_saved_ = 0;
