@@ -42,10 +42,7 @@ probe_program = executable(
   'probe.cpp',
   dependencies: harness_dep,
   override_options: {'optimization': '0'},
-  link_language: 'cpp',
-  install: true,
-  install_dir: program_dir,
-  install_rpath: cuda_runpath,
+  kwargs: installed_program,
 )
 
 driver_program = executable(
@@ -53,8 +50,5 @@ driver_program = executable(
   'exercise/driver.cpp',
   dependencies: [harness_dep, dependency('dl')],
   override_options: {'optimization': '0'},
-  link_language: 'cpp',
-  install: true,
-  install_dir: program_dir,
-  install_rpath: cuda_runpath,
+  kwargs: installed_program,
 )

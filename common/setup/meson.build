@@ -115,6 +115,7 @@ summary({'toolkit': cuda.version(), 'GPU code': 'sm_' + gpu_arch, 'PTX': 'comput
 program_dir = get_option('libdir') / 'ladder'
 data_dir = get_option('datadir') / 'ladder'
 cuda_runpath = ':'.join(cuda_libdirs)
+installed_program = {'link_language': 'cpp', 'install': true, 'install_dir': program_dir, 'install_rpath': cuda_runpath}
 
 # For a library whose files all include the same slow headers: a newcomer waits for the first build.
 one_unit = {'unity': 'on', 'unity_size': 128}

@@ -21,8 +21,5 @@ bench_program = executable(
   cpp_args: reporter_args + ['-DLADDER_HAS_HEADER=@0@'.format(not is_handout), '-DLADDER_HAS_HISTOGRAM=@0@'.format(has_histogram)],
   cuda_args: older_gpu_args + cccl_args,
   dependencies: [harness_dep, benchmark_dep, flags_dep],
-  link_language: 'cpp',
-  install: true,
-  install_dir: program_dir,
-  install_rpath: cuda_runpath,
+  kwargs: installed_program,
 )

@@ -4,10 +4,7 @@ if not is_handout
     'main.cu',
     cuda_args: older_gpu_args,
     dependencies: [harness_dep, report_dep],
-    link_language: 'cpp',
-    install: true,
-    install_dir: program_dir,
-    install_rpath: cuda_runpath,
+    kwargs: installed_program,
   )
 endif
 
@@ -16,8 +13,5 @@ stopwatch_library = shared_module(
   'stopwatch.cpp',
   dependencies: [harness_dep, dependency('dl')],
   link_args: '-Wl,--exclude-libs=ALL',
-  link_language: 'cpp',
-  install: true,
-  install_dir: program_dir,
-  install_rpath: cuda_runpath,
+  kwargs: installed_program,
 )
