@@ -70,6 +70,14 @@ const Readable kReadable[] = {
     {"AGroupsLabel", "item,price\nFruit,\na,1.5\nb,-2\nc,1200\n"},
     {"ACurrencyAndAYear", "EUR 2024\n1.5\n-2\n1200\n"},
     {"MatrixMarket", "%%MatrixMarket matrix array real general\n%\n3 1\n1.5\n-2\n1200\n"},
+    {"MatrixMarketsSizesAreNoThousands",
+     "%%MatrixMarket matrix array real general\n3 100\n1.5\n-2\n1200\n"},
+    {"MatrixMarketsCoordinates",
+     "%%MatrixMarket matrix coordinate real general\n%\n3 3 3\n1 1 1.5\n2 2 -2\n3 1 1200\n",
+     {"3"}},
+    {"SortedDecimals", "x\n2,5\n5,25\n7,75\n9,5\n12,5\n", {}, {2.5f, 5.25f, 7.75f, 9.5f, 12.5f}},
+    {"AFlatPivotTable", "Row Labels,Sum of v\nFruit,1.5\nVeg,-2\nNuts,1200\n"},
+    {"ResultsThatAreValues", "n,v\nFirst result,1.5\nSecond result,-2\nResult,1200\n"},
     {"MatlabsComment", "% 5\n1.5\n-2\n1200\n"},
     {"CountsBesidePrices", "qty,price\n7,$5\n2,$6\n", {}, {7, 2}},
     {"APrintedFrame", "        x  y\n0     1.5  5\n1    -2.0  5\n2  1200.0  5\n", {"x"}},
@@ -200,6 +208,12 @@ const Refused kRefused[] = {
     {"AQuoteThatSwallowsRows", "n,v\na,1\n\"b,2\nc,3\n\"d\",4\n", "line 3: a quote is not closed"},
     {"PointsThatMayPartThousands", "950\n1.200\n12.500\n", "line 2: '1.200' could be 1.2 or 1200"},
     {"CommasOrBlanks", "item price\nPen 1,5\nInk 2,5\n", "line 2 could be parted"},
+    {"SomeOfRsNumberedRows", "x\n2,10\n5,20\n7,35\n9,4\n12,8\n", "line 2: '2,10' could be one"},
+    {"LibreOfficesSubtotals", "n,v\nA,10\nA,20\nA Result,30\nB,35\n", "line 4 looks like a total"},
+    {"ARoundedTotalWithNoLabel", "n,v\na,10.3\nb,20.3\nc,35.3\n,66\n", "line 5 looks like a total"},
+    {"ANestedPivotTable", "Row Labels,Sum of v\nFruit,30\napple,10\npear,20\nVeg,5\nkale,5\n",
+     "line 2 looks like a total"},
+    {"LibreOfficesErrorInTheFirstRow", "Err:502\n20\n35\n", "line 1: 'Err:502'"},
     {"AGermanSpreadsheetError", "1\n#WERT!\n3\n", "line 2: '#WERT!'"},
 };
 
@@ -245,6 +259,8 @@ TEST(Column, SaysWhichLinesItPassedOver) {
   EXPECT_THAT(parse_text_column("\"\"\n1\n", {}).notes, ElementsAre("line 1 is blank"));
   EXPECT_THAT(parse_text_column("x\n1,7\n2,19\n", {}).notes,
               ElementsAre(HasSubstr("line 1"), HasSubstr("If the rows are numbered")));
+  EXPECT_THAT(parse_text_column("My data\n10,25\n20,15\n", {}).notes,
+              ElementsAre(HasSubstr("line 1"), HasSubstr("--decimal point --column 2")));
   EXPECT_THAT(parse_text_column("0\n1.5\n2\n", {}).notes, ElementsAre());
   EXPECT_THAT(parse_text_column("qty,price\n7,$5\n", {}).notes,
               ElementsAre(HasSubstr("line 1"), HasSubstr("column 1 is read")));

@@ -6,6 +6,7 @@
 #include <map>
 #include <numeric>
 #include <set>
+#include <utility>
 
 #include "base/error.hpp"
 #include "harness/files/number.hpp"
@@ -66,16 +67,22 @@ struct Reading {
 };
 
 // "1,14", "2,3", "3,27" and so on: R numbers the rows so, and gives those numbers no heading.
-// A few, or a regular series such as "1,5", "2,5", "3,5", are far likelier to be decimals.
+// A few, or a regular series such as "1,5", "2,5", "3,5", are far likelier to be decimals. A subset
+// of the rows has gaps; but no program writes the decimals "2,10" and "9,4" in one column.
 bool could_be_numbered_rows(const Reading& commas) {
   std::set<std::string> rests;
   std::set<size_t> lengths;
-  size_t rows = 0;
-  for (Rows row = commas.first_data(); row != commas.rows.end(); ++row) {
-    if (row->cells.size() != 2 || row->cells[0] != std::to_string(++rows)) return false;
+  size_t rows = 0, last = 0;
+  bool padded = false;
+  for (Rows row = commas.first_data(); row != commas.rows.end(); ++row, ++rows) {
+    const size_t number = std::strtoul(row->cells[0].c_str(), nullptr, 10);
+    if (row->cells.size() != 2 || row->cells[0] != std::to_string(number)) return false;
+    if (number <= std::exchange(last, number)) return false;
     rests.insert(row->cells[1]);
     lengths.insert(row->cells[1].size());
+    padded = padded || (row->cells[1].size() > 1 && row->cells[1].ends_with('0'));
   }
+  if (last != rows) return rows >= 5 && lengths.size() > 1 && padded;
   return (rows >= 5 && lengths.size() > 1) || (rows >= 10 && rests.size() > 1);
 }
 
@@ -280,8 +287,9 @@ Layout find_layout(std::string_view text, const ColumnRequest& request) {
     });
     layout.numeric.push_back(2 * numbers >= reading.fitting);
   }
-  if (text.starts_with("%%MatrixMarket matrix array")) {
-    // Its one line of sizes looks like a damaged row.
+  if (text.starts_with("%%MatrixMarket matrix")) {  // Comments, and then one line of sizes.
+    first = std::find_if(begin, end, [](const Record& row) { return row.cells[0][0] != '%'; });
+    if (first == end || ++first == end) throw Error("holds no numbers under its sizes");
   } else if (const Rows header = find_header(reading, first, layout, request.column);
              header != end) {
     layout.names = header->cells;

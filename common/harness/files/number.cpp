@@ -64,7 +64,7 @@ bool Words::has(std::string_view word) const {
 bool is_spreadsheet_error(std::string_view cell) {
   static const Words unavailable("#n/a #nv #n/b #n/d #na");
   const bool capitals = cell.size() > 3 && cell[1] >= 'A' && cell[1] <= 'Z' && cell[2] < 'a';
-  return unavailable.has(cell) ||
+  return unavailable.has(cell) || (cell.size() == 7 && cell.starts_with("Err:5")) ||
          (cell.starts_with('#') && capitals && (cell.ends_with('!') || cell.ends_with('?')));
 }
 

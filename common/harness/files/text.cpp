@@ -130,13 +130,11 @@ bool could_start_with_pandas_heading(const Layout& layout) {
          });
 }
 
-// "1,5", "2,7", "3,9" were taken for decimals, though R numbers its rows so.
-bool could_be_row_numbers(const Layout& layout) {
-  size_t rows = 0;
-  const auto is_next = [&](const Record& row) {
-    return !row.quoted && row.cells[0].starts_with(std::to_string(++rows) + ",");
-  };
-  return layout.width == 1 && std::ranges::all_of(layout.sample, is_next);
+// "1,5", "2,7", "3,9" were taken for decimals, though no line shows that they are not two columns.
+bool could_be_two_columns(const Layout& layout) {
+  return layout.width == 1 && std::ranges::all_of(layout.sample, [](const Record& row) {
+           return !row.quoted && std::ranges::count(row.cells[0], ',') == 1;
+         });
 }
 
 // How the file was understood, where its user might have meant it otherwise.
@@ -155,10 +153,10 @@ std::vector<std::string> notes_on(const Layout& layout, size_t column,
     notes.push_back(fmt::format(
         "line {} is read as the value 0. Delete it if it is pandas' heading", first.line));
   }
-  if (!request.decimal && could_be_row_numbers(layout)) {
+  if (!request.decimal && could_be_two_columns(layout)) {
     notes.push_back(
-        fmt::format("line {}: {} is read as one number. If the rows are numbered, say --decimal "
-                    "point --column 2",
+        fmt::format("line {}: {} is read as one number. If the rows are numbered, or it is two, "
+                    "say --decimal point --column 2",
                     first.line, quoted_cell(first.cells[0])));
   }
   return notes;
@@ -190,7 +188,7 @@ Column parse_text_column(std::string_view bytes, const ColumnRequest& request) {
   const char decimal = request.decimal ? *request.decimal : decimal_mark(text, layout, column);
 
   Column result{.notes = notes_on(layout, column, request)};
-  TotalsGuard totals;
+  TotalsGuard totals(!layout.names.empty() && layout.names[0] == "Row Labels");
   const auto skipped = for_each_row(text, layout, column, [&](const Record& row) {
     const std::string& cell = row.cells[column];
     if (cell.empty()) throw Error(fmt::format("line {}: column {} is empty", row.line, column + 1));

@@ -16,6 +16,7 @@ const Words kSummaryWords(
     "soma somma summa promedio média razem ogółem celkem spolu ukupno skupaj összesen yhteensä "
     "kokku toplam jumlah tổng Σύνολο Σ Итого итого ИТОГО Итог Всего Сумма Среднее Разом Всього "
     "合计 合計 总计 總計 総計 小计 小計 总和 平均 합계 총계 평균 المجموع الإجمالي סה\"כ कुल รวม");
+const Words kResultWords("result ergebnis résultat resultado risultato");  // As in "Fruit Result".
 const Words kCountWords("n count number rows records length"), kExtremes("min max");
 
 // What the other cells of a row say of its value.
@@ -40,7 +41,7 @@ Label label_of(const Record& row, size_t column, bool thorough) {
       const std::string_view word = cell.substr(at, end - at);
       const bool summary = kSummaryWords.has(word);
       only_summary &= summary || word.empty();
-      label.mentions |= summary;
+      label.mentions |= summary || (thorough && at > 0 && kResultWords.has(word));
       label.counts |= thorough && kCountWords.has(word);
     }
     label.is_bare |= only_summary && label.mentions;
@@ -78,7 +79,8 @@ void TotalsGuard::add(const Record& row, size_t column, double value) {
   if (label.is_bare && (is_mean || suspect_ != 0))
     refuse_total(suspect_ != 0 ? suspect_ : row.line);
   if (rows_ == 0) top_ = {row.line, value, label.mentions, label.counts};
-  if (top_.mentions && rows_ > 1 && about(top_.value, sum_ + value - top_.value))
+  if ((top_.mentions || is_pivot_) && rows_ > 1 &&
+      about(top_.value, sum_ + value - top_.value, top_.mentions ? 0.005 : 1e-9))
     refuse_total(top_.line);
 
   // With no such word, a sum counts only if its label is of another kind than all above, as a
@@ -90,7 +92,8 @@ void TotalsGuard::add(const Record& row, size_t column, double value) {
   const bool suspect = label.is_bare || (label.mentions && is_mean && !extreme) ||
                        (enough && label.counts && value == rows_) ||
                        (enough && label.extreme && extreme) ||
-                       (enough && about(value, sum_, 1e-9) && (kind < kind_ || unlikely));
+                       (enough && kind < kind_ && about(value, sum_)) ||
+                       (enough && unlikely && about(value, sum_, 1e-9));
   suspect_ = !suspect ? 0 : suspect_ != 0 ? suspect_ : row.line;
   kind_ = std::min(kind_, kind);
   smallest_ = std::min(smallest_, value);

@@ -13,11 +13,15 @@ bool is_summary(const Record& row, size_t column);
 // Watches the rows go by. Both functions throw Error, with the line, for one that sums up others.
 class TotalsGuard {
  public:
+  // A pivot table puts each group's total above the group, under its bare name.
+  explicit TotalsGuard(bool is_pivot) : is_pivot_(is_pivot) {}
+
   void add(const Record& row, size_t column, double value);
   void finish() const;
 
  private:
   enum class Kind { kNone, kWord, kFigure };
+  bool is_pivot_;
   size_t rows_ = 0, nonzero_rows_ = 0;
   double sum_ = 0, smallest_ = HUGE_VAL, largest_ = -HUGE_VAL;
   Kind kind_ = Kind::kFigure;  // The least among the labels.
