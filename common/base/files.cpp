@@ -95,8 +95,16 @@ void require_writable(const fs::path& path) {
   if (fs::is_directory(path)) fail("write", path, EISDIR);
 }
 
+fs::path tidied(const fs::path& path) {
+  fs::path plain = path.lexically_normal();
+  std::error_code gone;
+  const bool same = plain == path || fs::equivalent(plain, path, gone) ||
+                    fs::weakly_canonical(plain, gone) == fs::weakly_canonical(path, gone);
+  return same ? plain : path;
+}
+
 std::string shown(const fs::path& path) {
-  const fs::path whole = fs::absolute(path).lexically_normal();
+  const fs::path whole = tidied(fs::absolute(path));
   const fs::path relative = whole.lexically_relative(fs::current_path());
   return relative.empty() || *relative.begin() == ".." ? whole : relative;
 }
@@ -125,7 +133,10 @@ std::vector<std::string> source_lines(const fs::path& path) try {
 }
 
 TempDir::TempDir() {
-  std::string name = fs::absolute(fs::temp_directory_path()) / "ladder-XXXXXX";
+  std::error_code missing;
+  const fs::path folder = fs::temp_directory_path(missing);
+  if (missing) fail("use TMPDIR,", env_variable("TMPDIR", "/tmp"), missing.value());
+  std::string name = fs::absolute(folder) / "ladder-XXXXXX";
   if (shell_word(name) != name || name.find_first_of(",:=@%") != name.npos)
     name = "/tmp/ladder-XXXXXX";
   if (mkdtemp(name.data()) == nullptr) fail("make", name);

@@ -24,6 +24,9 @@ void write_scratch(const fs::path& path, std::string_view contents);
 // Fails now, before the long work whose result would go there.
 void require_writable(const fs::path& path);
 
+// With no . or .. in it, unless that would name another file: .. leads out of where a link goes.
+fs::path tidied(const fs::path& path);
+
 // A path as the user would type it: relative, if it lies under the current folder.
 std::string shown(const fs::path& path);
 

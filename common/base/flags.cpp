@@ -40,7 +40,8 @@ void collect(const CLI::App& app, const Command& command, Arguments& arguments) 
   for (const Option& option : command.options) {
     const CLI::Option* parsed = app.get_option_no_throw(option.key());
     if (parsed == nullptr || parsed->count() == 0) continue;
-    const auto& values = parsed->results();
+    std::vector<std::string> values = parsed->results();
+    for (std::string& value : values) std::erase(value, '\0');
     if (std::count(values.begin(), values.end(), "") > 0) throw Error(option.key() + " is empty");
     arguments.given[option.key()] = values;
   }
@@ -76,9 +77,17 @@ std::vector<std::string> with_claims(std::vector<std::string> words,
   const auto command = std::ranges::find_first_of(words, commands, {}, {}, &Command::name);
   if (command == words.end()) return words;
   const size_t first = command - words.begin() + 1;
-  for (const Option& option : std::ranges::find(commands, *command, &Command::name)->options) {
-    for (size_t at = first; at < words.size() && option.claims != nullptr; ++at) {
-      const int count = words[at - 1] == option.key() ? 0 : option.claims(words[at]);
+  const std::vector<Option>& options =
+      std::ranges::find(commands, *command, &Command::name)->options;
+  const auto takes_value = [&](const std::string& word) {
+    return std::ranges::any_of(options, [&](const Option& option) {
+      return !option.value.empty() && (word == option.key() || option.name.starts_with(word + ","));
+    });
+  };
+  for (const Option& option : options) {
+    for (size_t at = first; at < words.size() && option.claims != nullptr;
+         at += takes_value(words[at]) ? 2 : 1) {
+      const int count = option.claims(words[at]);
       if (count == 2 && at + 1 < words.size()) {
         words[at] += "=" + words[at + 1];
         words.erase(words.begin() + at + 1);
@@ -100,7 +109,10 @@ int dispatch(int argc, char** argv, const Command& top, const std::vector<Comman
     declare(*app.add_subcommand(command.name, command.summary), command, top.name);
   const auto named = [&](const Command& command) { return app.got_subcommand(command.name); };
   try {
-    const std::vector<std::string> words = with_claims({argv + 1, dashes}, commands);
+    std::vector<std::string> words = with_claims({argv + 1, dashes}, commands);
+    for (std::string& word : words) {  // CLI11 has a meaning for these. collect() drops the mark.
+      if (word == "++" || (word.starts_with('[') && word.ends_with(']'))) word += '\0';
+    }
     app.parse(std::vector(words.rbegin(), words.rend()));
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() == 0) return app.exit(error);

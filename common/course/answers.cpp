@@ -115,8 +115,9 @@ print(json.dumps([float(x) for row in rows for x in (row if hasattr(row, "__iter
 Numbers ask_script(const fs::path& script, const nlohmann::json& rows) {
   const TempDir scratch;
   write_file(scratch / "rows.json", rows.dump());
+  const fs::path real = fs::canonical(script);  // runpy would take a .. after a link as text.
   const Finished python =
-      run_program({.argv = {"python3", "-I", "-S", "-c", kAskScript, script, scratch / "rows.json"},
+      run_program({.argv = {"python3", "-I", "-S", "-c", kAskScript, real, scratch / "rows.json"},
                    .max_seconds = 60});
   const auto numbers = nlohmann::json::parse(python.out, nullptr, false);
   if (python.ok() && numbers.is_array()) return numbers;

@@ -28,8 +28,9 @@ Cohort::Cohort(const Sources& sources, const Assignment& assignment) {
   std::string paths;  // Not in the JSON, since a path need not be UTF-8.
   std::set<fs::path> seen;
   for (const std::string& word : sources.paths) {
-    fs::path path = fs::absolute(word).lexically_normal();
+    fs::path path = tidied(fs::absolute(word));
     if (!path.has_filename()) path = path.parent_path();
+    if (path.filename() == ".." || path.filename() == ".") path = fs::canonical(path);
     if (seen.insert(path).second) paths += path.string() + '\0';
   }
   write_scratch(scratch_ / "paths", paths);

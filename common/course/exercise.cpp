@@ -14,6 +14,7 @@
 #include "course/fields.hpp"
 #include "course/project.hpp"
 #include "course/source.hpp"
+#include "course/stages.hpp"
 
 namespace ladder::course {
 namespace {
@@ -91,6 +92,17 @@ void read_cases(Fields& rules, Exercise& exercise) {
   }
 }
 
+// Such as "odd_sum copy.json" or "odd_sum_old.json", beside odd_sum.json.
+bool is_spare_copy(const fs::path& rules) {
+  const std::string name = rules.stem();
+  for (const auto& entry : fs::directory_iterator(rules.parent_path())) {
+    const std::string other = entry.path().stem();
+    if (entry.path().extension() == ".json" && other != name && name.find(other) != name.npos)
+      return true;
+  }
+  return false;
+}
+
 void read_rules(Exercise& exercise) {
   Fields rules = Fields::of_file(exercise.folder / exercise.rules());
   exercise.answer = rules.text("answer");
@@ -129,6 +141,7 @@ std::vector<Exercise> read_exercises(const fs::path& folder) {
   for (const auto& entry : fs::directory_iterator(rules)) {
     Exercise exercise{.name = entry.path().stem(), .folder = folder};
     if (entry.path().extension() != ".json" || exercise.name.starts_with('.')) continue;
+    if (!fs::exists(exercise.start()) && is_spare_copy(entry.path())) continue;
     if (exercise.name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") !=
         std::string::npos) {
       throw Error(shown(entry.path()) + ": an exercise's name is made of a-z, 0-9 and _");
@@ -166,6 +179,8 @@ std::string exercise_suggestion(const std::string& word, const std::vector<Exerc
 
 const Exercise& find_exercise(const std::string& word, const std::vector<Exercise>& among) {
   if (const Exercise* exercise = match_exercise(word, among)) return *exercise;
+  if (match_stage(word) != nullptr)
+    throw Error(fmt::format("there is no exercise '{0}'. Did you mean run {0}?", word));
   throw Error(fmt::format("there is no exercise '{}'.{} `{} exercises` lists them", word,
                           exercise_suggestion(word, among), Project::get().command()));
 }

@@ -46,7 +46,10 @@ bool is_stray(const fs::path& file, const std::string& contents) {
   const bool assignment = file.extension() == ".json" && path.starts_with("notes/") &&
                           !path.starts_with("notes/results/") &&
                           contents.find("\"exercises\"") != contents.npos;
-  return hidden || assignment || name.ends_with('~') || file.extension() == ".pyc";
+  const bool spare_lesson = path.starts_with("notes/") && path != "notes/primer.md" &&
+                            match_stage(file.stem()) == nullptr &&
+                            contents.find("\n<!-- neighbours -->") != contents.npos;
+  return hidden || assignment || spare_lesson || name.ends_with('~') || file.extension() == ".pyc";
 }
 
 FileTree project_files(int last_stage) {

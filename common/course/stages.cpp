@@ -82,6 +82,8 @@ const StageInfo* match_stage(const std::string& word) {
   for (const StageInfo& stage : all_stages()) {
     const bool by_number = word.size() <= 2 && all_digits(word) && std::stoi(word) == stage.number;
     if (by_number || word == stage.name || word == stage.name.substr(3)) return &stage;
+    std::error_code absent;
+    if (word.ends_with(".cu") && fs::equivalent(word, stage.source(), absent)) return &stage;
   }
   return nullptr;
 }

@@ -29,7 +29,7 @@ struct StageInfo {
 // In order.
 const std::vector<StageInfo>& all_stages();
 
-// By "7", "07", "sequential_tree" or "07_sequential_tree". Null if there is none.
+// By "7", "07", "sequential_tree", "07_sequential_tree" or its file. Null if there is none.
 const StageInfo* match_stage(const std::string& word);
 
 // The same, but throws Error, with a suggestion.

@@ -78,6 +78,23 @@ fs::path working_copy(const Exercise& exercise) {
   return (own ? workspace().value_or(exercise.folder) : exercise.folder) / exercise.file();
 }
 
+ExerciseFile match_exercise_file(const std::string& word, const std::vector<Exercise>& among) {
+  std::error_code absent;
+  const bool is_file = word.ends_with(".cu") && fs::is_regular_file(word, absent);
+  const Exercise* exercise = match_exercise(is_file ? fs::path(word).stem().string() : word, among);
+  if (exercise == nullptr) return {};
+  const fs::path own = working_copy(*exercise);
+  if (!is_file || fs::equivalent(word, own, absent)) return {exercise, own};
+  const std::vector<Include> includes = plain_includes(read_code(word));
+  if (std::ranges::count(includes, "harness/exercise.hpp", &Include::header) == 0) return {};
+  return {exercise, fs::absolute(word)};
+}
+
+ExerciseFile find_exercise_file(const std::string& word, const std::vector<Exercise>& among) {
+  if (ExerciseFile found = match_exercise_file(word, among); found.exercise) return found;
+  return {&find_exercise(word, among), fs::absolute(word)};
+}
+
 // FNV-1a: std::hash may change with the compiler.
 std::string digest_of(const std::string& source) {
   uint64_t hash = 0xcbf29ce484222325;

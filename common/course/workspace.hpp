@@ -19,6 +19,16 @@ fs::path require_workspace();
 // The copy to judge. With no workspace, that is the one handed out.
 fs::path working_copy(const Exercise& exercise);
 
+struct ExerciseFile {
+  const Exercise* exercise = nullptr;  // Null if there is none.
+  fs::path file;
+};
+// By an exercise's name, which means the working copy; or by the path of that copy, or of any other
+// that has its name and includes the judge's header.
+ExerciseFile match_exercise_file(const std::string& word, const std::vector<Exercise>& among);
+// The same, but throws Error, with a suggestion.
+ExerciseFile find_exercise_file(const std::string& word, const std::vector<Exercise>& among);
+
 struct Standing {
   std::string digest;  // Of the text that was last judged. Empty if none was.
   bool passed = false;

@@ -14,7 +14,7 @@ from typing import Any
 
 from docs import model, recorded, runs
 from docs.sources import fenced
-from docs.stages import LADDER, ROOT, STAGES, numbered
+from docs.stages import LADDER, LESSONS, ROOT, STAGES, numbered
 
 PICTURES = ROOT / "notes/pictures"
 
@@ -135,10 +135,9 @@ def stepper(number: str, *_: str) -> str:
 
 def neighbours(page: Path) -> str:
     """Links to the lessons before and after this one."""
-    order = ["primer", *STAGES, "past_the_ladder", "reference/reduce"]
     titles = ["The primer", *STAGES, "Past the ladder", "The take-home header"]
-    at = order.index(page.stem)
-    links = [f"[← {titles[at - 1]}]({order[at - 1]}.md)"] if at > 0 else []
+    at = LESSONS.index(page.stem)
+    links = [f"[← {titles[at - 1]}]({LESSONS[at - 1]}.md)"] if at > 0 else []
     if page.stem in STAGES:
         links.append(f"[the source](../stages/{page.stem}.cu)")
-    return " · ".join([*links, f"[{titles[at + 1]} →]({order[at + 1]}.md)"])
+    return " · ".join([*links, f"[{titles[at + 1]} →]({LESSONS[at + 1]}.md)"])

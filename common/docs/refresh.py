@@ -16,7 +16,7 @@ from pathlib import Path
 
 from docs import live, model, recorded, sources
 from docs.runs import main
-from docs.stages import ROOT, SOUND_STAGES
+from docs.stages import ROOT, SOUND_STAGES, notes_in
 
 BLOCK = re.compile(r"^<!-- (?!end )(.+?) -->\n(.*?)^<!-- end -->$", re.MULTILINE | re.DOTALL)
 
@@ -81,7 +81,7 @@ def refresh(parser: argparse.ArgumentParser) -> int:
     parser.add_argument("--check", action="store_true")
     parser.add_argument("--nvcc", type=Path, required=True)
     options = parser.parse_args()
-    pages = options.pages or [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("notes/**/*.md"))]
+    pages = options.pages or [*sorted(ROOT.glob("[!.]*.md")), *notes_in(ROOT)]
     tools = live.Live(options.nvcc)
     with ThreadPoolExecutor(4) as pool:
         texts = dict(zip(pages, pool.map(partial(refreshed, tools), pages), strict=True))

@@ -12,6 +12,19 @@ LISTED = json.loads(subprocess.check_output([LADDER, "list", "--json"]))["stages
 STAGES = {stage["name"]: Stage(**stage) for stage in LISTED}
 BUG_STAGES = [name for name, stage in STAGES.items() if stage.bug]
 SOUND_STAGES = [name for name in STAGES if name not in BUG_STAGES]
+LESSONS = ["primer", *STAGES, "past_the_ladder", "reference/reduce"]
+
+
+def notes_in(tree: Path) -> list[Path]:
+    """The pages, less an editor's hidden files and anyone's spare copy of a lesson."""
+    lessons = {tree / f"notes/{name}.md" for name in LESSONS}
+    return [
+        page
+        for page in sorted(tree.glob("notes/**/*.md"))
+        if not any(part.startswith(".") for part in page.relative_to(tree).parts)
+        and page.is_file()
+        and (page in lessons or b"\n<!-- neighbours -->" not in page.read_bytes())
+    ]
 
 
 def numbered(number: int | str) -> Stage:

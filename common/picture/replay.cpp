@@ -156,6 +156,8 @@ class Replay {
       if (!is_idle(step, trace_.values) || ++idle[{step.type, step.line}] <= kMostIdleRepeats)
         all.push_back(k);
     }
+    if (all.empty() && run_.truncated)
+      throw Error("the simulator's trace was full before the first step: try a smaller input");
     if (all.empty())
       throw Error(
           "there is nothing to draw: the kernel loads, stores and shuffles nothing in this block");

@@ -45,6 +45,55 @@ TEST(Check, TakesAnyLegalPathAndRunsNoPartOfIt) {
   EXPECT_EQ(std::distance(fs::recursive_directory_iterator(home.path()), {}), 5);
 }
 
+TEST(Check, QuotesTheFileThatALinkAndTwoDotsLeadTo) {
+  const TempDir home;
+  fs::create_directories(home / "real/sub");
+  fs::create_directory_symlink("real/sub", home / "link");
+  write_file(home / "real/p.cu", kRacy);
+  write_file(home / "p.cu", "\n// Another file.\n");
+  for (const char* command : {"check", "profile"}) {
+    EXPECT_THAT(ladder_in(home.path(), {command, "link/../p.cu"}).out,
+                AllOf(HasSubstr("p.cu:2   __global__ void k()"), Not(HasSubstr("Another"))));
+  }
+  EXPECT_EQ(ladder::tidied(home / "link/../new"), home / "link/../new");
+  EXPECT_EQ(ladder::tidied(home / "real/sub/../new"), home / "real/new");
+}
+
+TEST(Check, TakesNamesThatTheCompilerOrTheParserWouldChange) {
+  const TempDir home;
+  const std::string folder = "return\r, trigraph?\?", system = "say \"a\"\n";
+  write_file(home / "a.cu", "#include <a.h>\n#include <b.h>\n" + std::string(kRacy));
+  for (const auto& [name, header] : {std::pair(system, "a.h"), {"-lib", "b.h"}, {folder, "c.h"}}) {
+    fs::create_directory(home / name);
+    write_file(home / name / header, "__device__ int " + std::string(header, 1) + ";\n");
+  }
+  fs::rename(home / "a.cu", home / folder / "a.cu");
+  const Finished finished =
+      ladder_in(home.path(), {"check", folder + "/a.cu", "-I", "-lib", "-isystem", system});
+  EXPECT_THAT(finished.out, HasSubstr("a.cu:4   __global__ void k()"));
+  EXPECT_EQ(finished.err, "");
+  EXPECT_EQ(ladder_in(home.path(), {"draw", "7", "--out", "-lesson.svg"}).exit_code, 0);
+  EXPECT_TRUE(fs::exists(home / "-lesson.svg"));
+}
+
+TEST(Check, TakesAStageByItsFile) {
+  EXPECT_EQ(json_of({"check", "stages/00_lost_update.cu"})["findings"][0]["kind"], "race");
+}
+
+TEST(Check, RefusesAHeaderInUtf16InOneLine) {
+  const TempDir home;
+  write_utf16(home / "wide.h", "__device__ int y;\n");
+  write_file(home / "a.cu", "#include \"wide.h\"\n" + std::string(kRacy));
+  EXPECT_EQ(ladder_in(home.path(), {"check", "a.cu"}).err,
+            "error: wide.h looks like UTF-16, which a header cannot be: save it as UTF-8\n");
+}
+
+TEST(Check, NamesATemporaryFolderThatIsNotThere) {
+  const Finished finished = ladder::run_program(
+      {.argv = {std::getenv("LADDER_PROGRAM"), "check", "7"}, .env = {{"TMPDIR", "/no/such"}}});
+  EXPECT_THAT(finished.err, HasSubstr("cannot use TMPDIR, /no/such: No such file"));
+}
+
 TEST(Check, ReadsASourceSavedAsUtf16) {
   const TempDir home;
   write_utf16(home / "wide.cu", kRacy);

@@ -108,9 +108,26 @@ TEST(Compare, IsNotUpsetByASpareCopyOfAStage) {
   EXPECT_THAT(listed.out, Not(HasSubstr("spare")));
 }
 
+TEST(Refresh, PassesOverSpareCopiesOfLessonsAndAnEditorsLock) {
+  const TempDir tree;
+  fs::create_directory(tree / "notes");
+  for (const char* name : {"07_sequential_tree", "07_sequential_tree_mine", "primer copy"})
+    fs::copy(source_root() / "notes/07_sequential_tree.md",
+             tree / "notes" / (name + std::string(".md")));
+  write_file(tree / "notes/week 1.md", "# An instructor's own page\n");
+  fs::create_symlink("nowhere", tree / "notes/.#primer.md");
+  const char* script =
+      "from pathlib import Path; from docs.stages import notes_in; print(*notes_in(Path()))";
+  const Finished found = ladder::run_program({.argv = {"python3", "-B", "-c", script},
+                                              .env = {{"PYTHONPATH", source_root() / "common"}},
+                                              .directory = tree.path()});
+  EXPECT_EQ(found.out, "notes/07_sequential_tree.md notes/week 1.md\n") << found.err;
+}
+
 TEST(Bench, RefusesFlagsThatUndoEachOtherBeforeItRuns) {
   expect_refusal({"bench", "--out", "a", "--", "--benchmark_out=b"}, "do not go together");
   expect_refusal({"bench", "--json", "--", "--benchmark_format=csv"}, "do not go together");
+  expect_refusal({"bench", "17", "--cols", "5"}, "--rows and --cols go together");
   expect_refusal({"bench", "7", "--", "--benchmark_filter=cub"}, "do not go together");
   expect_refusal({"bench", "--", "--benchmark_out=no/such/folder/b"}, "cannot write");
 }

@@ -54,6 +54,9 @@ TEST(Usage, AMistypedWordGetsASuggestion) {
   expect_refusal({"run", "7", "--blokc", "64"}, "Did you mean --block?");
   expect_refusal({"run", "7", "--on", "simulator"}, "Did you mean sim?");
   expect_refusal({"run", "grid_strid"}, "Did you mean 12_grid_stride?");
+  expect_refusal({"run", "atomic_sum"}, "Did you mean try atomic_sum?");
+  expect_refusal({"try", "sequential_tree"}, "Did you mean run sequential_tree?");
+  expect_refusal({"check", "exercises/block_tre.cu"}, "Did you mean block_tree?");
   expect_refusal({"draw", "blok_tree"}, "Did you mean block_tree?");
   EXPECT_THAT(run_ladder({"frobnicate"}).err, Not(HasSubstr("Did you mean")));
 }

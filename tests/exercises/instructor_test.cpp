@@ -73,6 +73,26 @@ TEST_F(Instructor, IsToldWhatIsWrongWithAnAssignment) {
   expect_refusal({"grade", home.path(), "--csv", home / "no/such.csv"}, "cannot write");
 }
 
+TEST_F(Instructor, GradesTheFolderThatIsNamed) {
+  add_private_exercise();
+  fs::copy(home / "mine/exercises/rules/odd_sum.json",
+           home / "mine/exercises/rules/odd_sum copy.json");  // A spare copy is passed over.
+  assign({{"private", "mine"}, {"exercises", tasks({{"odd_sum", 10}})}});
+  submit("[a,b]", "odd_sum.cu", odd_sum);
+  submit("++", "odd_sum.cu", odd_sum);
+  put_file(home / "away/class/++/odd_sum.cu", "// Another class.\n");
+  fs::create_directory_symlink(home / "mine", home / "away/link");
+  const auto graded = [&](const fs::path& from, const std::string& who) {
+    const Finished finished = ladder_in(
+        from, {"grade", who, "--json", "--assignment", home / "away/link/../week 1.json"});
+    EXPECT_EQ(finished.exit_code, 0) << finished.err;
+    return nlohmann::json::parse(finished.out)["submissions"][0]["score"];
+  };
+  EXPECT_EQ(graded(home / "class", "[a,b]"), 10);
+  EXPECT_EQ(graded(home / "class", "++"), 10);
+  EXPECT_EQ(graded(home / "away", "link/../class/++"), 10);
+}
+
 TEST_F(Instructor, MayWriteCommentsInAnOlderEncoding) {
   write_file(assignment,  // Shift JIS.
              "// \x8d\x87\x8c\x76\n"

@@ -177,6 +177,27 @@ TEST_F(Student, NeverHasProgressOverwrittenThatCannotBeRead) {
   EXPECT_EQ(read_file(progress), "{\"version\": 2}");
 }
 
+TEST_F(Student, APathMeansTheFileThatItNames) {
+  put_file(file, start_of("atomic_sum"));
+  put_file(home / "friend/exercises/atomic_sum.cu", solution_of("atomic_sum"));
+  const auto in_folder = [&](const std::string& folder, const std::string& words) {
+    return shell("cd " + folder + " && \"$LADDER_PROGRAM\" " + words);
+  };
+  EXPECT_EQ(in_folder("friend", "check exercises/atomic_sum.cu --n 9").exit_code, 0);
+  EXPECT_EQ(in_folder("friend", "try exercises/atomic_sum.cu").exit_code, 0);
+  EXPECT_EQ(status(), "new");
+  EXPECT_THAT(in_folder("friend", "reset exercises/atomic_sum.cu").err,
+              HasSubstr("is not your working copy"));
+  EXPECT_EQ(in_folder("exercises", "try atomic_sum.cu").exit_code, 1);
+  EXPECT_EQ(status(), "tried");
+}
+
+TEST_F(Student, SeesWhatTheyChangedInAFileSavedAsUtf16) {
+  put_file(home / "plain", start_of("atomic_sum") + "// Mine.\n");
+  put_file(file, shell("iconv -f UTF-8 -t UTF-16 plain").out);
+  EXPECT_THAT(run({"diff", "atomic_sum"}).out, testing::EndsWith(" }\n+// Mine.\n"));
+}
+
 TEST_F(Student, DrawsTheirOwnCopy) {
   put_file(home / "exercises/missing_barrier.cu", start_of("missing_barrier"));
   ASSERT_EQ(run({"draw", "missing_barrier"}).exit_code, 0);

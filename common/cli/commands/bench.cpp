@@ -55,6 +55,8 @@ void refuse_clashes(const Arguments& arguments) {
     if (!arguments.has(ours) || !passes(arguments, theirs)) continue;
     throw Error(fmt::format("{} and {} do not go together: leave one out", ours, theirs));
   }
+  if (arguments.has("--rows") != arguments.has("--cols"))
+    throw Error("--rows and --cols go together");
   if (arguments.has("--out")) require_writable(arguments.text("--out"));
   for (const std::string& word : arguments.passed_on) {
     if (word.starts_with("--benchmark_out=")) require_writable(word.substr(word.find('=') + 1));

@@ -1,5 +1,7 @@
+#include "base/encoding.hpp"
 #include "base/process.hpp"
 #include "cli/shared.hpp"
+#include "course/source.hpp"
 #include "course/stages.hpp"
 #include "course/workspace.hpp"
 
@@ -24,9 +26,12 @@ Side side_of(const StageInfo& stage) {
 }
 
 int show_diff(const Arguments& arguments, const char* kind, const Side& from, const Side& to) {
+  const TempDir scratch;
+  write_scratch(scratch / "from", recoded(read_code(from.file)));
+  write_scratch(scratch / "to", recoded(read_code(to.file)));
   const Finished finished =
       run_program({.argv = {"diff", "-u", "--strip-trailing-cr", "--label", from.label, "--label",
-                            to.label, "--", from.file, to.file}});
+                            to.label, scratch / "from", scratch / "to"}});
   if (finished.exit_code > 1) throw Error(finished.err);
   if (arguments.has("--json")) {
     print_json({{kind, to.name}, {"from", or_null(from.name)}, {"diff", finished.out}});
@@ -43,10 +48,10 @@ int diff(const Arguments& arguments) {
     return show_diff(arguments, "stage", side_of(find_stage(word)),
                      side_of(find_stage(arguments.text("TO"))));
   }
-  if (const Exercise* exercise = match_exercise(word, all_exercises())) {
+  if (const auto [exercise, file] = match_exercise_file(word, all_exercises()); exercise) {
     return show_diff(arguments, "exercise",
                      {"", exercise->start(), exercise->name + " as handed out"},
-                     {exercise->name, working_copy(*exercise), exercise->file()});
+                     {exercise->name, file, exercise->file()});
   }
   const std::string near = exercise_suggestion(word, all_exercises());
   if (match_stage(word) == nullptr && stage_suggestion(word).empty() && !near.empty()) {

@@ -70,7 +70,7 @@ int draw(const Arguments& given) {
   const Subject subject(subject_request(arguments, Sample::kSmall));
   const SubjectRun run = subject.simulate(settings);
   if (!run.stopped.empty() && run.stopped != kStoppedAtLaunchLimit) throw Error(run.stopped);
-  if (!run.trace || run.trace->events.empty()) {
+  if (!run.trace || (run.trace->events.empty() && !run.trace->truncated)) {
     throw Error(
         "there is nothing to draw: the program has no such launch or block (see --launch and "
         "--block-index)");

@@ -5,8 +5,11 @@ namespace ladder::cli {
 namespace {
 
 int reset_exercise(const Arguments& arguments) {
-  const Exercise& exercise = find_exercise(arguments.text("NAME"), all_exercises());
+  const ExerciseFile named = find_exercise_file(arguments.text("NAME"), all_exercises());
+  const Exercise& exercise = *named.exercise;
   const fs::path file = require_workspace() / exercise.file();
+  if (named.file != file)
+    throw Error(fmt::format("{} is not your working copy, {}", shown(named.file), shown(file)));
   update_progress(exercise, [](Standing& standing) { standing = {.hints = standing.hints}; });
   const std::optional<fs::path> backup = restore(exercise);
 

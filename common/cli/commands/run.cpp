@@ -60,7 +60,10 @@ void print_run(const StageRun& run, const Placement& placement,
 }
 
 int run(const Arguments& arguments) {
-  const StageInfo& stage = find_stage(arguments.text("STAGE"));
+  const std::string word = arguments.text("STAGE");
+  if (match_stage(word) == nullptr && match_exercise(word, all_exercises()) != nullptr)
+    throw Error(fmt::format("{0} is an exercise, and no stage. Did you mean try {0}?", word));
+  const StageInfo& stage = find_stage(word);
   const SimSettings settings = sim_settings(arguments);
   const std::vector<std::string> words = arguments.words_for(stage_input_options());
   const Placement placement = place(stage, arguments.text("--on"));

@@ -136,9 +136,12 @@ int try_once(const Practice& practice) {
   });
 }
 
-int try_exercise(const Arguments& arguments) {
+int try_exercise(const Arguments& given) {
+  Arguments arguments = given;
   const Assignment assignment = read_assignment(arguments.text("--assignment"));
-  const Exercise& exercise = find_exercise(arguments.text("NAME"), assignment.known);
+  const ExerciseFile named = find_exercise_file(arguments.text("NAME"), assignment.known);
+  const Exercise& exercise = *named.exercise;
+  if (named.file != working_copy(exercise)) arguments.given.try_emplace("--file", 1, named.file);
   const Practice practice{
       arguments,
       exercise,

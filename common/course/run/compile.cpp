@@ -20,11 +20,12 @@ std::string in_quotes(const std::string& text) {
   return '"' + replace_all(replace_all(text, "\\", "\\\\"), "\"", "\\\"") + '"';
 }
 
-// ptxas cannot read the name of a file with a double quote in it, nor JSON hold one that is not
-// UTF-8, so such a one goes by a link.
+// A file goes by a link if its name has a double quote, which ptxas cannot read; a carriage return
+// or a trigraph, which the preprocessor changes; or bytes that are not UTF-8, as JSON must be.
 std::string name_for(const fs::path& path, const TempDir& scratch) {
-  fs::path name = fs::absolute(path);
-  if (name.string().find('"') != std::string::npos || as_utf8(name.string()) != name.string()) {
+  std::string name = fs::absolute(path);
+  if (name.find_first_of("\"\r") != name.npos || name.find("??") != name.npos ||
+      as_utf8(name) != name) {
     const fs::path link = scratch / fmt::format("{}{:x}", kLinkPrefix, fs::hash_value(name));
     if (!fs::is_symlink(link)) fs::create_symlink(name, link);
     name = link;
@@ -57,6 +58,15 @@ std::string with_lines(const std::string& ptx, const std::string& name) {
   return text + ".file 1 " + name + '\n';
 }
 
+// The preprocessor reads a header itself, and has a complaint for every letter of one in UTF-16.
+void refuse_wide_header(const std::string& said) {
+  for (const std::string& line : split_lines(said)) {
+    if (!line.ends_with("null character(s) ignored")) continue;
+    const fs::path header = fs::weakly_canonical(line.substr(0, line.rfind(":1:")));
+    throw Error(shown(header) + " looks like UTF-16, which a header cannot be: save it as UTF-8");
+  }
+}
+
 // nvcc sees only copies that name their originals, and a file of flags for the host compiler, which
 // does the preprocessing. So no path or macro of the user's goes through a shell.
 class Build {
@@ -80,7 +90,8 @@ class Build {
     for (const std::string& folder : options_.include_folders)
       flags += " -I " + name_for(folder, scratch_);
     for (const std::string& macro : options_.macros) flags += " -D " + in_quotes(macro);
-    for (const std::string& flag : options_.flags.to_host) flags += " " + in_quotes(flag);
+    for (const std::string& flag : options_.flags.to_host)
+      flags += " " + (flags.ends_with("\"-isystem\"") ? name_for(flag, scratch_) : in_quotes(flag));
     write_scratch(scratch_ / "flags", flags);
     what_ = shown(source);
     return copy;
@@ -114,6 +125,7 @@ class Build {
   const std::string& said() const { return said_; }
 
   Compiled finish(const std::string& file, const std::string& failure = "does not compile") {
+    if (!succeeded_) refuse_wide_header(said_);
     fmt::print(stderr, "{}", said_);
     if (!succeeded_) throw Error(what_ + " " + failure);
     write_scratch(scratch_ / "registers", registers_);

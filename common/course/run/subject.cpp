@@ -28,11 +28,11 @@ const StageInfo* stage_meant(const std::string& what) {
   return match_exercise(what, all_exercises()) != nullptr ? nullptr : match_stage(what);
 }
 
-const Exercise* exercise_meant(const SubjectRequest& request) {
-  const Exercise* exercise = match_exercise(request.what, all_exercises());
+ExerciseFile exercise_meant(const SubjectRequest& request) {
+  const ExerciseFile meant = match_exercise_file(request.what, all_exercises());
   // A whole program that is named by its path is a file like any other, with the user's input.
-  const bool a_file = exercise != nullptr && exercise->program && exercise->name != request.what;
-  return a_file && request.sample != Sample::kSmall ? nullptr : exercise;
+  const bool a_file = meant.exercise && meant.exercise->program && request.what.ends_with(".cu");
+  return a_file && request.sample != Sample::kSmall ? ExerciseFile{} : meant;
 }
 
 [[noreturn]] void refuse_name(const std::string& what) {
@@ -47,7 +47,9 @@ Subject::Subject(SubjectRequest request) : request_(std::move(request)) {
   const std::string& what = request_.what;
   const bool are_files = request_.kernel || request_.files.size() > 1;
   if (!are_files) stage_ = stage_meant(what);
-  if (!are_files && stage_ == nullptr) exercise_ = exercise_meant(request_);
+  const ExerciseFile meant = are_files || stage_ ? ExerciseFile{} : exercise_meant(request_);
+  exercise_ = meant.exercise;
+  file_ = meant.file;
   if (exercise_ == nullptr && request_.trial) throw Error("--case is for an exercise");
 
   if (stage_ != nullptr) {
@@ -55,16 +57,17 @@ Subject::Subject(SubjectRequest request) : request_(std::move(request)) {
     Project::get().build(targets_of(*stage_, true, false));
   } else if (exercise_ != nullptr) {
     Project::get().build({kDriverTarget, simulator_target()});
-    const fs::path file = working_copy(*exercise_);
-    compiled_.emplace(*exercise_, file, read_source(file));
+    compiled_.emplace(*exercise_, file_, read_source(file_));
     if (!compiled_->refusals().empty()) {
       fmt::print(stderr, "{}{}", compiled_->compiler_said(),
                  without_colour(findings_text(compiled_->refusals())));
-      throw Error(shown(file) + " cannot be run");
+      throw Error(shown(file_) + " cannot be run");
     }
     trial_ = chosen_trial();
   } else {
-    if (what.find_first_of("./") == what.npos && !fs::exists(what)) refuse_name(what);
+    const bool like_a_name =
+        what.find_first_of("./") == what.npos || what.starts_with("exercises/");
+    if (like_a_name && !fs::exists(what)) refuse_name(what);
     program_ = compile_files(request_.compile, scratch_);
   }
 }
@@ -195,9 +198,9 @@ double Subject::gpu_seconds() const {
         .seconds;
   }
   if (exercise_ != nullptr && !exercise_->program) {
-    const fs::path file = working_copy(*exercise_);
     return course::gpu_seconds(
-        {*exercise_, file, read_source(file), Sandbox(), local_gpu().machine_code()}, trial_.shape);
+        {*exercise_, file_, read_source(file_), Sandbox(), local_gpu().machine_code()},
+        trial_.shape);
   }
   if (exercise_ != nullptr) throw Error("a whole-program exercise is not timed");
   const TempDir scratch;

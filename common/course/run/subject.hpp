@@ -69,6 +69,7 @@ class Subject {
   SubjectRequest request_;
   const StageInfo* stage_ = nullptr;
   const Exercise* exercise_ = nullptr;
+  fs::path file_;  // The exercise's.
   TempDir scratch_;
   std::optional<CompiledExercise> compiled_;
   Trial trial_;

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import quote, unquote
 
+from docs.stages import notes_in
+
 CODE = re.compile(r"(?ms)^(`{3,}).*?^\1$|(`+)(?:[^\n]|\n(?!\n))+?\2")
 LINK = re.compile(r"(!?)\[([^\]]*)\]\(([^)\s]+)\)")
 STEPPER = re.compile(r"(?ms)^<!-- stepper (\d+)(.*?) -->\n.*?^<!-- end -->$")
@@ -42,11 +44,10 @@ def resolved(target: str, page: str) -> str:
 class Pages:
     def __init__(self, tree: Path) -> None:
         self.tree = tree
-        found = [tree / "README.md", *sorted(tree.glob("notes/**/*.md")), tree / "CONTRIBUTING.md"]
+        found = [tree / "README.md", *notes_in(tree), tree / "CONTRIBUTING.md"]
         self.texts = {
             name: self.read(name)
             for name in (path.relative_to(tree).as_posix() for path in found if path.is_file())
-            if "/." not in name
         }
         # What the chapters turn out to need.
         self.pictures: set[str] = set()

@@ -4,17 +4,13 @@
 
 #include <algorithm>
 #include <array>
-#include <filesystem>
 #include <set>
+
+#include "base/files.hpp"
 
 namespace ladder::sim {
 
-std::string SourceLine::path() const {
-  const std::string plain = std::filesystem::path(file).lexically_normal();
-  const bool is_lost = plain != file && access(plain.c_str(), F_OK) != 0 &&
-                       access(std::string(file).c_str(), F_OK) == 0;
-  return is_lost ? std::string(file) : plain;
-}
+std::string SourceLine::path() const { return tidied(file); }
 
 std::string_view intern(std::string file) {
   static auto& files = *new std::set<std::string>;  // Findings point into it until after exit().

@@ -1,7 +1,6 @@
 #include "sim/observers/time/profiler.hpp"
 
 #include <cmath>
-#include <filesystem>
 
 #include "base/error.hpp"
 
@@ -134,7 +133,7 @@ KernelProfile Profiler::profile_of(Kernel kernel) const {
   profile.bound = largest_of(kernel.times);
   for (auto& [where, line] : kernel.lines) {
     profile.dram_share += line.counts.dram_bytes / card_.dram_bytes / total_of(kernel.times);
-    line.file = std::filesystem::path(where.first).lexically_normal();
+    line.file = SourceLine{where.first}.path();
     line.line = where.second;
     line.share /= std::max(kernel.running_time, 1.0);
     if (line.line != 0 && line.counts.warp_instructions > 0) profile.lines.push_back(line);
