@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Usage: plain_paths.sh COMPILER WORDS...
 # nvcc hands its words, and the real path of its source, to a shell; ptxas cannot read a file's name
-# with " in it; and Ninja misreads a dependency with a quote, and so builds it every time. For a
-# checkout with such characters in its path, this shows them only plain paths.
+# with " in it; and Ninja misreads a dependency with a quote, # or a tab, and so builds it every
+# time. For a checkout with such characters in its path, this shows them only plain paths.
 set -euo pipefail
 root=$(readlink -f "$(dirname "$0")/../..")
 scratch=$(mktemp -d /tmp/ladder-XXXXXX)

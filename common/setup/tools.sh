@@ -9,9 +9,17 @@ source "${root:?}/common/setup/failure.sh"
 # `pending`, the groups of an installation that has not finished; `lock`; and what was downloaded.
 tools=${LADDER_TOOLS_DIR:-$root/.tools}
 [[ $tools == /* ]] || tools=$PWD/$tools
+
+# False if it is half made, or was made at another path. Two checkouts may know it by two names.
+prefix_is_usable() { [ "$(cat "$tools/complete" 2>/dev/null)" -ef "$tools/env" ]; }
+
 # conda-forge's g++ and pkg-config do not work from a path with a space in it, nor nvcc from one
-# that a shell would change.
-if [[ $tools == *[[:space:]\$\`\"\\:,]* ]]; then tools=${XDG_CACHE_HOME:-$HOME/.cache}/reduction-ladder; fi
+# that a shell would change. The second list breaks only g++, pkg-config or Ninja's reading of their
+# headers' paths, so what is already installed there may be in use, and stays.
+if [[ $tools == *[[:space:]\$\`\"\\:,]* ]] ||
+  { [[ $tools == *[#%\'\&?\;*^\<\>[:cntrl:]]* || $tools == *[![:ascii:]]* ]] && ! prefix_is_usable; }; then
+  tools=${XDG_CACHE_HOME:-$HOME/.cache}/reduction-ladder
+fi
 prefix=$tools/env
 installed='' # Set once anything has been.
 
@@ -48,9 +56,6 @@ have_profiler() { command -v ncu; }
 have_charts() { python3 -c 'import importlib.util as u, sys; sys.exit(not u.find_spec("matplotlib"))'; }
 
 lacks() { ! "have_$1" >/dev/null 2>&1; }
-
-# False if it is half made, or was made at another path. Two checkouts may know it by two names.
-prefix_is_usable() { [ "$(cat "$tools/complete" 2>/dev/null)" -ef "$prefix" ]; }
 
 addition_is_unfinished() { [ -f "$tools/pending" ] && prefix_is_usable; }
 

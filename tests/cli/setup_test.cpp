@@ -54,6 +54,14 @@ class Tools : public testing::Test {
                       install_missing nvcc compiler libraries meson ninja diff)");
   }
 
+  // Runs `script` beside a copy of ./ladder, in a folder of this name.
+  Finished in_copy(const std::string& name, const std::string& script) {
+    write_file(home_ / "name", name + "/");
+    const std::string copy = R"sh(cd; mkdir -p "$(<name)common"; cd "$(<name)"
+        cp "$root"/{ladder,environment.yml} .; cp -r "$root/common/setup" common;)sh";
+    return in_bash(copy + script);
+  }
+
   std::string calls() { return fs::exists(home_ / "calls") ? read_file(home_ / "calls") : ""; }
 
   TempDir home_;
@@ -165,11 +173,62 @@ TEST(Libraries, OneThatIsTooOldCountsAsMissing) {
 }
 
 TEST_F(Tools, TheScriptMendsWindowsLineEnds) {
-  const Finished finished = in_bash(R"(cd; mkdir -p copy/common; cd copy
-      cp "$root"/{ladder,environment.yml} .; cp -r "$root/common/setup" common
+  const Finished finished = in_copy("copy", R"(
       sed -i 's/$/\r/' ladder environment.yml common/setup/*
       bash ladder exec echo started; grep -l $'\r' ladder environment.yml common/setup/*.sh || true)");
   EXPECT_EQ(finished.out, "started\n") << finished.err;
+}
+
+TEST_F(Tools, RefusesAtOnceAPathThatNinjaCannotRead) {
+  stand_in("meson", "echo 1.0.1");
+  for (const auto& [name, found] : {std::pair("back\\slash", "a backslash"),
+                                    {"pi|pe", "a vertical bar"},
+                                    {"new\nline\n", "a newline"},
+                                    {"c\rr", "a carriage return"},
+                                    {"lat\xe9n", "not UTF-8"}}) {
+    for (const auto& [script, cure] :
+         {std::pair("./ladder", "rename"),
+          {R"(LADDER_BUILD_DIR=$PWD/build bash "$root/ladder")", "set LADDER_BUILD_DIR"}}) {
+      const Finished finished = in_copy(name, script);
+      EXPECT_EQ(finished.exit_code, 2);
+      EXPECT_THAT(finished.err, AllOf(HasSubstr(found), HasSubstr(cure)));
+      EXPECT_EQ(finished.err.find('\n'), finished.err.size() - 1) << finished.err;
+      EXPECT_FALSE(fs::exists(home_ / name / "build"));
+    }
+  }
+  EXPECT_THAT(in_copy("a'''b", "./ladder").err, HasSubstr("three quotes"));
+  EXPECT_EQ(calls(), "");
+}
+
+TEST_F(Tools, GoWhereTheCompilerWorksUnlessTheyAreInstalled) {
+  const std::string where = R"(root=$PWD; unset LADDER_TOOLS_DIR XDG_CACHE_HOME
+      source common/setup/tools.sh; echo "$tools")";
+  for (const char* name : {"lab#1", "5%", "o'b", "a;b", "a*b", "a^b", "<a>", "a\x1b", "é"})
+    EXPECT_THAT(in_copy(name, where).out, HasSubstr("/.cache/")) << name;
+  EXPECT_THAT(in_copy("a!~{}[]()=@+", where).out, HasSubstr("+/.tools"));
+  EXPECT_THAT(
+      in_copy("é", "mkdir -p .tools/env; echo $PWD/.tools/env >.tools/complete;" + where).out,
+      HasSubstr("é/.tools"));
+}
+
+TEST(Script, ConfiguresAndCompilesOnceInAnOddlyNamedFolder) {
+  // A unit includes its sources by their whole paths.
+  const char* script = R"sh(mkdir -p "$0/common"; cd "$0"
+      cp "$root/ladder" .; cp -r "$root/common/setup" common; cp "$root/meson.options" .
+      echo "project('odd', 'cpp', 'cuda')
+            static_library('odd', 'a.cpp', 'b.cu', override_options: 'unity=on')" >meson.build
+      touch a.cpp b.cu; ./ladder exec ninja -C build >&2
+      rm build/ladder.ready; ./ladder exec ninja -C build -n)sh";
+  for (const char* name : {"lab#1 %!~{}[]()=@+,:é", "a\tb"}) {
+    const TempDir folder;
+    const Finished finished = ladder::run_program({.argv = {"bash", "-euc", script, name},
+                                                   .env = {{"root", source_root()},
+                                                           {"LADDER_BUILD_DIR", ""},
+                                                           {"XDG_CACHE_HOME", folder.path()}},
+                                                   .directory = folder.path(),
+                                                   .max_seconds = 120});
+    EXPECT_THAT(finished.out, HasSubstr("no work to do")) << finished.err;
+  }
 }
 
 TEST_F(Tools, TheBuildKeepsItsNinja) {
