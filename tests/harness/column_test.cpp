@@ -78,6 +78,17 @@ const Readable kReadable[] = {
     {"SortedDecimals", "x\n2,5\n5,25\n7,75\n9,5\n12,5\n", {}, {2.5f, 5.25f, 7.75f, 9.5f, 12.5f}},
     {"AFlatPivotTable", "Row Labels,Sum of v\nFruit,1.5\nVeg,-2\nNuts,1200\n"},
     {"ResultsThatAreValues", "n,v\nFirst result,1.5\nSecond result,-2\nResult,1200\n"},
+    {"AFlatPivotTableThatAddsUpByChance",
+     "Row Labels,Count\na,2\nb,1\nc,1\nd,5\n",
+     {},
+     {2, 1, 1, 5}},
+    {"RepeatedResults",
+     "n,g\nTrial 1 result,9.81\nTrial 2 result,9.79\nTrial 3 result,9.8\n",
+     {},
+     {9.81f, 9.79f, 9.8f}},
+    {"AWordNearTheSumOfFigures", "n,v\n7up,1000\n3M tape,4\nPencil,1001\n", {}, {1000, 4, 1001}},
+    {"QuantilesAsHeadings", "name,0.25,0.5\na,9,1.5\nb,9,-2\nc,9,1200\n", {"0.5"}},
+    {"RepeatedHeadings", "x,x\n7,1.5\n8,-2\n9,1200\n", {"2"}},
     {"MatlabsComment", "% 5\n1.5\n-2\n1200\n"},
     {"CountsBesidePrices", "qty,price\n7,$5\n2,$6\n", {}, {7, 2}},
     {"APrintedFrame", "        x  y\n0     1.5  5\n1    -2.0  5\n2  1200.0  5\n", {"x"}},
@@ -214,6 +225,9 @@ const Refused kRefused[] = {
     {"ANestedPivotTable", "Row Labels,Sum of v\nFruit,30\napple,10\npear,20\nVeg,5\nkale,5\n",
      "line 2 looks like a total"},
     {"LibreOfficesErrorInTheFirstRow", "Err:502\n20\n35\n", "line 1: 'Err:502'"},
+    {"YearsAsASecondLevel", ",v,v\nyear,2022,2023\na,1,2\n", "line 2 could be a header", {"3"}},
+    {"NumbersAsASecondLevel", "v,v\n1,2\n1.5,2.0\n", "line 2 could be a header", {"2"}},
+    {"QuantilesByPosition", "name,0.25,0.5\na,1.5,2\n", "line 1 could be a header", {"3"}},
     {"AGermanSpreadsheetError", "1\n#WERT!\n3\n", "line 2: '#WERT!'"},
 };
 
@@ -261,6 +275,7 @@ TEST(Column, SaysWhichLinesItPassedOver) {
               ElementsAre(HasSubstr("line 1"), HasSubstr("If the rows are numbered")));
   EXPECT_THAT(parse_text_column("My data\n10,25\n20,15\n", {}).notes,
               ElementsAre(HasSubstr("line 1"), HasSubstr("--decimal point --column 2")));
+  EXPECT_THAT(parse_text_column("1,2\n1.5,2.0\n", {"2"}).notes, ElementsAre(HasSubstr("pandas")));
   EXPECT_THAT(parse_text_column("0\n1.5\n2\n", {}).notes, ElementsAre());
   EXPECT_THAT(parse_text_column("qty,price\n7,$5\n", {}).notes,
               ElementsAre(HasSubstr("line 1"), HasSubstr("column 1 is read")));

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <numeric>
 #include <set>
@@ -212,6 +213,8 @@ bool has_numbers_for_names(Rows first, Rows end, const Layout& layout, const std
       refuse_as_doubtful(*first);
     return true;
   }
+  static const Words corners("name id index key label group category item");  // "name,0.25,0.5"
+  if (numbers > 1 && corners.has(corner) && !corners.has(below)) refuse_as_doubtful(*first);
   const auto has_year = [](const Record& row) { return std::ranges::any_of(row.cells, is_year); };
   const bool lone_years = years == numbers && std::none_of(first + 1, end, has_year);
   if (lone_years && (layout.width > 1 || below.find_first_of(".,") != below.npos))
@@ -238,6 +241,25 @@ bool could_be_second_row(const Record& row, const Record& above, const Layout& l
          std::ranges::count(layout.numeric, true) == 1 && !over_numbers(row, layout, is_heading);
 }
 
+// pandas writes a row for each level of its columns' names, and they may be numbers. The upper
+// level repeats its names.
+bool could_be_second_level(Rows first, Rows end, const Layout& layout) {
+  if (first + 1 == end) return false;
+  if (layout.names[0].empty() && first->cells[0].empty() && first[1].cells[0] == "0") return true;
+  const auto repeats = [](const std::string& a, const std::string& b) {
+    return a == b && !a.empty();
+  };
+  const auto is_whole = [](const std::string& cell) { return cell.find('.') == cell.npos; };
+  const auto all = [&](const Record& row, auto test) {
+    return !over_numbers(row, layout, std::not_fn(test));
+  };
+  const auto stands_out = [&](auto test) {
+    return all(*first, test) && !over_numbers(first[1], layout, test);
+  };
+  return std::ranges::adjacent_find(layout.names, repeats) != layout.names.end() &&
+         (stands_out(is_year) || stands_out(is_whole));
+}
+
 // "Rows,2" or "Table 1", though not "Table,120".
 bool speaks_of_the_file(const Record& row) {
   return Words("rows records version").has(row.cells[0]) ||
@@ -248,7 +270,8 @@ bool speaks_of_the_file(const Record& row) {
 Rows find_header(const Reading& reading, Rows first, const Layout& layout,
                  const std::string& wanted) {
   const Rows begin = reading.rows.begin(), end = reading.rows.end();
-  const bool could_be_index = wanted.size() < 4 && is_number(wanted);
+  const bool could_be_index =
+      wanted.size() < 4 && is_number(wanted) && wanted.find('.') == wanted.npos;
   Rows fullest = end;  // Of equals, the nearest to the data.
   for (Rows row = begin; row <= first; ++row) {
     if (has_cell(*row, wanted) && !(row == first && could_be_index)) return row;
@@ -305,9 +328,7 @@ Layout find_layout(std::string_view text, const ColumnRequest& request) {
     };
     for (first = header + 1; first != end && (is_rule(*first) || is_subheading(*first));) ++first;
     if (first == end) throw Error("holds no numbers under its header");
-    // pandas writes a row for each level of its columns' names, and they may be numbers.
-    const bool no_corner = layout.names[0].empty() && first->cells[0].empty();
-    if (no_corner && first + 1 != end && first[1].cells[0] == "0") refuse_as_doubtful(*first);
+    if (could_be_second_level(first, end, layout)) refuse_as_doubtful(*first);
     // R and pandas leave the column of row names without a heading.
     const bool indented =
         layout.delimiter == ' ' && header->indent >= first->indent + first->cells[0].size();

@@ -120,14 +120,14 @@ char decimal_mark(std::string_view text, const Layout& layout, size_t column) {
                           *parse_number(cell, ',')));
 }
 
-// pandas heads a lone column that has no name with 0, and writes no float so.
-bool could_start_with_pandas_heading(const Layout& layout) {
+// pandas heads a column that has no name with its number, and writes no float so.
+bool could_start_with_pandas_heading(const Layout& layout, size_t column) {
+  const auto is_float = [&](const Record& row) {
+    return column < row.cells.size() && row.cells[column].find_first_of(".e") != std::string::npos;
+  };
   const std::vector<Record>& rows = layout.sample;
-  return layout.width == 1 && layout.headings.empty() && rows.size() > 1 &&
-         rows[0].cells[0] == "0" &&
-         std::all_of(rows.begin() + 1, rows.end(), [](const Record& row) {
-           return row.cells[0].find_first_of(".e") != std::string::npos;
-         });
+  return layout.headings.empty() && rows.size() > 1 && column < rows[0].cells.size() &&
+         !is_float(rows[0]) && std::all_of(rows.begin() + 1, rows.end(), is_float);
 }
 
 // "1,5", "2,7", "3,9" were taken for decimals, though no line shows that they are not two columns.
@@ -149,9 +149,10 @@ std::vector<std::string> notes_on(const Layout& layout, size_t column,
   if (request.column.empty() && layout.width > 1)
     notes.push_back(fmt::format("column {} is read: no other is of numbers", column + 1));
   const Record& first = layout.sample[0];
-  if (could_start_with_pandas_heading(layout)) {
-    notes.push_back(fmt::format(
-        "line {} is read as the value 0. Delete it if it is pandas' heading", first.line));
+  if (could_start_with_pandas_heading(layout, column)) {
+    notes.push_back(
+        fmt::format("line {} is read as the value {}. Delete it if it is pandas' heading",
+                    first.line, quoted_cell(first.cells[column])));
   }
   if (!request.decimal && could_be_two_columns(layout)) {
     notes.push_back(

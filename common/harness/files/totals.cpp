@@ -16,7 +16,7 @@ const Words kSummaryWords(
     "soma somma summa promedio média razem ogółem celkem spolu ukupno skupaj összesen yhteensä "
     "kokku toplam jumlah tổng Σύνολο Σ Итого итого ИТОГО Итог Всего Сумма Среднее Разом Всього "
     "合计 合計 总计 總計 総計 小计 小計 总和 平均 합계 총계 평균 المجموع الإجمالي סה\"כ कुल รวม");
-const Words kResultWords("result ergebnis résultat resultado risultato");  // As in "Fruit Result".
+const Words kResultWords("result ergebnis résultat resultado risultato");
 const Words kCountWords("n count number rows records length"), kExtremes("min max");
 
 // What the other cells of a row say of its value.
@@ -25,6 +25,7 @@ struct Label {
   bool mentions = false;  // "Fruit total", but "Total Recall" too.
   bool is_bare = false;   // "Grand total:", with nothing before it.
   bool counts = false;    // "Number of rows"
+  bool result = false;    // "Fruit Result", but "Trial 1 result" too.
   bool extreme = false;   // "Max" and "Min" are names as well.
 };
 
@@ -41,7 +42,8 @@ Label label_of(const Record& row, size_t column, bool thorough) {
       const std::string_view word = cell.substr(at, end - at);
       const bool summary = kSummaryWords.has(word);
       only_summary &= summary || word.empty();
-      label.mentions |= summary || (thorough && at > 0 && kResultWords.has(word));
+      label.mentions |= summary;
+      label.result |= thorough && at > 0 && kResultWords.has(word);
       label.counts |= thorough && kCountWords.has(word);
     }
     label.is_bare |= only_summary && label.mentions;
@@ -74,13 +76,13 @@ void TotalsGuard::add(const Record& row, size_t column, double value) {
   const Label label = label_of(row, column, notable);
   const bool enough = value != 0 && rows_ >= (label.is_bare ? 1 : 2);
   const bool is_mean = enough && about(value, sum_ / rows_);
-  if (label.mentions && enough && about(value, sum_, label.is_bare ? 0.05 : 0.005))
+  if ((label.mentions || label.result) && enough &&
+      about(value, sum_, label.is_bare ? 0.05 : 0.005))
     refuse_total(row.line);
   if (label.is_bare && (is_mean || suspect_ != 0))
     refuse_total(suspect_ != 0 ? suspect_ : row.line);
   if (rows_ == 0) top_ = {row.line, value, label.mentions, label.counts};
-  if ((top_.mentions || is_pivot_) && rows_ > 1 &&
-      about(top_.value, sum_ + value - top_.value, top_.mentions ? 0.005 : 1e-9))
+  if (top_.mentions && rows_ > 1 && about(top_.value, sum_ + value - top_.value))
     refuse_total(top_.line);
 
   // With no such word, a sum counts only if its label is of another kind than all above, as a
@@ -89,13 +91,20 @@ void TotalsGuard::add(const Record& row, size_t column, double value) {
                     : has_digit(row.cells[column == 0].substr(0, 1)) ? Kind::kFigure
                                                                      : Kind::kWord;
   const bool unlikely = nonzero_rows_ > 2 && (std::abs(value) >= 10 || value != std::trunc(value));
-  const bool suspect = label.is_bare || (label.mentions && is_mean && !extreme) ||
-                       (enough && label.counts && value == rows_) ||
-                       (enough && label.extreme && extreme) ||
-                       (enough && kind < kind_ && about(value, sum_)) ||
-                       (enough && unlikely && about(value, sum_, 1e-9));
+  const bool suspect =
+      label.is_bare || (label.mentions && is_mean && !extreme) ||
+      (enough && label.counts && value == rows_) || (enough && label.extreme && extreme) ||
+      (enough && kind < kind_ && about(value, sum_, kind == Kind::kNone ? 0.005 : 1e-9)) ||
+      (enough && unlikely && about(value, sum_, 1e-9));
   suspect_ = !suspect ? 0 : suspect_ != 0 ? suspect_ : row.line;
   kind_ = std::min(kind_, kind);
+  if (groups_ == 0 || about(group_sum_, group_head_, 1e-9)) {
+    ++groups_;
+    group_head_ = value;
+    group_sum_ = 0;
+  } else {
+    group_sum_ += value;
+  }
   smallest_ = std::min(smallest_, value);
   largest_ = std::max(largest_, value);
   sum_ += value;
@@ -105,6 +114,9 @@ void TotalsGuard::add(const Record& row, size_t column, double value) {
 
 void TotalsGuard::finish() const {
   if (suspect_ != 0) refuse_total(suspect_);
+  const bool all_grouped =
+      groups_ > 1 && rows_ > 2 * groups_ && about(group_sum_, group_head_, 1e-9);
+  if (is_pivot_ && all_grouped) refuse_total(top_.line);
   if (top_.counts && rows_ > 2 && top_.value == rows_ - 1) refuse_total(top_.line);
 }
 
