@@ -44,9 +44,10 @@ std::string Sandbox::confine(const std::vector<fs::path>& needed,
   std::map<fs::path, bool> mounts;
   for (const fs::path& path : toolchain_paths()) mounts[path] = true;
   for (const fs::path& path : hidden) {
+    if (!fs::is_directory(path)) continue;
     const fs::path real = fs::weakly_canonical(fs::absolute(path));
     const auto holds = [&](const auto& mount) { return lies_within(real, mount.first); };
-    if (fs::is_directory(real) && std::any_of(mounts.begin(), mounts.end(), holds)) {
+    if (std::any_of(mounts.begin(), mounts.end(), holds)) {
       mounts.try_emplace(real, false);
     }
   }

@@ -93,6 +93,15 @@ TEST_F(Instructor, GradesTheFolderThatIsNamed) {
   EXPECT_EQ(graded(home / "away", "link/../class/++"), 10);
 }
 
+TEST_F(Instructor, MayGradeThroughPipes) {
+  assign({{"exercises", tasks({{"atomic_sum", 10}})}});
+  const char* script = R"("$LADDER_PROGRAM" grade "$0" --assignment <(cat "$1") --csv /dev/stdout)";
+  const Finished finished = run_program(
+      {.argv = {"bash", "-c", script, submit("ann", "atomic_sum.cu", solved), assignment}});
+  EXPECT_EQ(finished.exit_code, 0) << finished.err;
+  EXPECT_THAT(finished.out, HasSubstr("\"ann\",10,10,10"));
+}
+
 TEST_F(Instructor, MayWriteCommentsInAnOlderEncoding) {
   write_file(assignment,  // Shift JIS.
              "// \x8d\x87\x8c\x76\n"

@@ -186,6 +186,20 @@ class Downloads(Course):
         self.grade("up.zip", "--gradescope", "results/all")
         self.assertEqual(len(list(self.home.glob("results/all/*/results.json"))), 2)
 
+    def test_names_in_a_zip_are_utf8_even_without_the_flag(self) -> None:
+        # Python sets the flag for any name that is not ASCII, so the bytes go in afterwards.
+        plain = zipped({"JosXX/atomic_sum.cu": BLANK, "RenY/atomic_sum.cu": BLANK})
+        self.put(
+            {"class.zip": plain.replace(b"JosXX", "José".encode()).replace(b"RenY", b"Ren\x82")}
+        )
+        self.grade("class.zip", "--gradescope", "out")
+        self.assertEqual({path.name for path in (self.home / "out").iterdir()}, {"José", "René"})
+
+    def test_each_student_has_results_however_long_the_name(self) -> None:
+        self.put({"class.zip": zipped({f"{'a' * 300}{k}/atomic_sum.cu": BLANK for k in range(2)})})
+        self.grade("class.zip", "--gradescope", "out")
+        self.assertEqual(len(list(self.home.glob("out/*/results.json"))), 2)
+
     def test_pack_writes_what_grade_reads(self) -> None:
         self.refused("there is no exercise in", "pack")
         self.put({"atomic_sum.cu": NEAR, "atomic_sum2.cu": RIGHT}, "exercises")

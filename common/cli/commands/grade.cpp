@@ -1,3 +1,4 @@
+#include <climits>
 #include <set>
 
 #include "cli/shared.hpp"
@@ -20,8 +21,12 @@ std::vector<fs::path> gradescope_files(const fs::path& target,
   std::vector<fs::path> files;
   for (const Submission& submission : submissions) {
     // A name may come from an archive, and must not lead out of the folder.
-    const fs::path name = replace_all("/" + submission.name, "/..", "/__");
-    files.push_back(target / name.relative_path() / "results.json");
+    fs::path folder = target;
+    for (const fs::path& part :
+         fs::path(replace_all("/" + submission.name, "/..", "/__")).relative_path())
+      folder /= part.string().size() > NAME_MAX ? shortened(part, 50, "...") : part.string();
+    while (std::ranges::count(files, folder / "results.json") > 0) folder += "+";
+    files.push_back(folder / "results.json");
     fs::create_directories(files.back().parent_path());
   }
   return files;
@@ -45,15 +50,18 @@ Sources sources_of(const Arguments& arguments) {
   }
   if (arguments.has("--feedback")) require_zip(arguments.text("--feedback"));
   std::set<fs::path> named;
+  const auto real = [](const fs::path& path) {
+    return fs::is_other(path) ? path  // A pipe has no other name.
+                              : fs::weakly_canonical(fs::absolute(path));
+  };
   for (const char* option : {"DIR", "--roster", "--assignment"}) {
-    for (const std::string& path : arguments.all(option))
-      named.insert(fs::weakly_canonical(fs::absolute(path)));
+    for (const std::string& path : arguments.all(option)) named.insert(real(path));
   }
   for (const char* option : {"--csv", "--import", "--feedback"}) {
     if (!arguments.has(option)) continue;
     const fs::path file = fs::absolute(arguments.text(option));
     require_writable(file);
-    if (!named.insert(fs::weakly_canonical(file)).second) {
+    if (!named.insert(real(file)).second) {
       throw Error(fmt::format("{} would overwrite {}, which is named twice", option, shown(file)));
     }
   }

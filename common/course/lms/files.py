@@ -92,11 +92,21 @@ def parts_of(name: str) -> tuple[str, ...]:
     return tuple(part for part in parts if part not in ("", ".")) or ("?",)
 
 
+def name_in_zip(entry: zipfile.ZipInfo) -> str:
+    """Without bit 11 a name is code page 437 by the format, but `zip` and macOS write UTF-8."""
+    try:
+        return (
+            entry.filename if entry.flag_bits & 0x800 else entry.filename.encode("cp437").decode()
+        )
+    except UnicodeError:
+        return entry.filename
+
+
 def in_zip(archive: zipfile.ZipFile) -> Iterator[File]:
     for entry in archive.infolist():
         if not entry.filename.endswith(("/", "\\")):
             yield File(
-                parts_of(entry.filename),
+                parts_of(name_in_zip(entry)),
                 functools.partial(archive.open, entry),
                 entry.file_size,
                 time.mktime((*entry.date_time, 0, 0, -1)),
