@@ -52,6 +52,68 @@ TEST_F(Programs, OfSeveralFilesCallEachOthersDeviceCode) {
               HasSubstr("registers a thread"));
 }
 
+TEST_F(Programs, InALoneCppFileAreCudaAndSoAreAllWithDashX) {
+  save("k.cuh", "__device__ int x;\n__global__ void k() { x += 1; }\n");
+  save("main.cpp", "#include \"k.cuh\"\nint main() { k<<<1, 2>>>(); cudaDeviceSynchronize(); }\n");
+  save("other.cpp", "int other() { return 1; }\n");
+  expect("check main.cpp", 1, HasSubstr("error[race]"));
+  expect("check -x cu main.cpp other.cpp", 1, HasSubstr("error[race]"));
+}
+
+TEST_F(Programs, InPtxMayHaveAnyName) {
+  save("é日.ptx",
+       ".version 8.0\n.target sm_90\n.address_size 64\n.global .u32 x;\n.entry k() {\n"
+       ".reg .u32 t;\nmov.u32 t, %tid.x;\nst.global.u32 [x], t;\nret;\n}\n");
+  expect("check é日.ptx --kernel k --grid 1 --block 2", 1, HasSubstr("é日.ptx:8   st.global"));
+}
+
+TEST_F(Programs, FindALibraryInAnyFolder) {
+  const TempDir home;
+  const fs::path folder = home / "a:b$LIB";
+  fs::create_directory(folder);
+  write_file(home / "h.cpp", "int answer() { return 42; }\n");
+  ASSERT_TRUE(ladder::run_program(
+                  {.argv = {"g++", "-shared", "-fPIC", home / "h.cpp", "-o", folder / "libh.so"}})
+                  .ok());
+  save("main.cu", "int answer();\nint main() { return answer(); }\n");
+  expect("check main.cu -l:libh.so -L " + folder.string(), 1, HasSubstr("status 42"));
+}
+
+TEST_F(Programs, AreToldOfMemoryThatWasFreedLongAgo) {
+  save("old.cu", R"(__global__ void k(int* p) { *p = 1; }
+int main() {
+  int *old, *other, word;
+  cudaMalloc(&old, 4), cudaFree(old);
+  for (int i = 0; i < 5000; ++i) cudaMalloc(&other, 4), cudaFree(other);
+  cudaMemcpy(&word, old, 4, cudaMemcpyDefault);
+  k<<<1, 1>>>(old);
+  cudaDeviceSynchronize();
+})");
+  expect("check old.cu", 1,
+         AllOf(HasSubstr("uses an allocation that was freed"), HasSubstr("after it was freed")));
+}
+
+TEST_F(Programs, MaySetOneShortOfEachManagedStructureToAnyValue) {
+  save("short.cu", R"(struct Item { short id, best; float score; };
+__global__ void k(const Item* items, int* hits) {
+  if (items[blockIdx.x * 256 + threadIdx.x].best > 100) atomicAdd(hits, 1);
+}
+int main(int argc, char**) {
+  Item* items;
+  int* hits;
+  cudaMallocManaged(&items, 4096 * sizeof(Item)), cudaMallocManaged(&hits, 4), *hits = 0;
+  for (int i = 0; i < 4096 && argc == 1; ++i) items[i].best = 0x7B0C;
+  k<<<16, 256>>>(items, hits);
+  cudaDeviceSynchronize();
+})");
+  expect("check short.cu", 0, HasSubstr("0 errors"));
+  expect("check short.cu -- unset", 1, HasSubstr("error[uninitialized]"));
+}
+
+TEST_F(Programs, ThatAreStagesSayWhatTheyIgnore) {
+  expect("check 7 -- --n 1000", 0, HasSubstr("ignores -D, -I and the words after --"));
+}
+
 TEST_F(Programs, TakeTheFlagsThatPeoplePaste) {
   save("flags.cu", R"(#include <cstdio>
     __device__ int x;

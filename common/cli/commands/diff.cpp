@@ -49,9 +49,9 @@ int diff(const Arguments& arguments) {
                      side_of(find_stage(arguments.text("TO"))));
   }
   if (const auto [exercise, file] = match_exercise_file(word, all_exercises()); exercise) {
-    return show_diff(arguments, "exercise",
-                     {"", exercise->start(), exercise->name + " as handed out"},
-                     {exercise->name, file, exercise->file()});
+    return show_diff(
+        arguments, "exercise", {"", exercise->start(), exercise->name + " as handed out"},
+        {exercise->name, file, file == working_copy(*exercise) ? exercise->file() : shown(file)});
   }
   const std::string near = exercise_suggestion(word, all_exercises());
   if (match_stage(word) == nullptr && stage_suggestion(word).empty() && !near.empty()) {

@@ -5,7 +5,7 @@ namespace ladder::cli {
 namespace {
 
 int give_hint(const Arguments& arguments) {
-  const Exercise& exercise = find_exercise(arguments.text("NAME"), all_exercises());
+  const Exercise& exercise = *find_exercise_file(arguments.text("NAME"), all_exercises()).exercise;
   const size_t all = exercise.hints.size();
   if (all == 0) throw Error(fmt::format("{} was handed out with no hints", exercise.name));
   size_t step = arguments.count("--step", 1, all).value_or(1);

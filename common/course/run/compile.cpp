@@ -55,7 +55,10 @@ std::string with_lines(const std::string& ptx, const std::string& name) {
     if (start != code.npos) last = code[code.find_last_not_of(" \t")];
     text += line + '\n';
   }
-  return text + ".file 1 " + name + '\n';
+  text += ".file 1 ";
+  for (const unsigned char c : name)  // ptxas reads only ASCII.
+    text += c < 0x80 ? std::string(1, c) : fmt::format("\\{:o}", c);
+  return text + '\n';
 }
 
 // The preprocessor reads a header itself, and has a complaint for every letter of one in UTF-16.
@@ -74,11 +77,12 @@ class Build {
   Build(const CompileOptions& options, const TempDir& scratch)
       : options_(options), scratch_(scratch) {}
 
-  // Returns the copy's name.
-  std::string prepare(const fs::path& source, const std::string& appended = "") {
+  // Returns the copy's name. A file that stands alone is CUDA, whatever its name.
+  std::string prepare(const fs::path& source, bool alone, const std::string& appended = "") {
     const std::string name = replace_all(name_for(source, scratch_), "\n", "\\n");
     const std::string type = source.extension();
-    const bool is_plain = type == ".ptx" || type == ".c" || type == ".cpp" || type == ".cc";
+    const bool is_plain = type == ".ptx" || (!alone && !options_.flags.all_cuda &&
+                                             (type == ".c" || type == ".cpp" || type == ".cc"));
     const std::string text = recoded(read_code(source));
     // Kernels are often kept in a .cpp file, and built with -x cu.
     std::string copy = fmt::format("ladder_program{}{}", ++copies_,
@@ -200,13 +204,18 @@ Compiled compile_program(const std::vector<std::string>& sources, const CompileO
   for (const std::string& source : sources) {
     if (source.ends_with(".ptx"))
       throw Error("a .ptx file has no main(): name a kernel with --kernel");
-    const std::string copy = build.prepare(source);
+    const std::string copy = build.prepare(source, sources.size() == 1);
     build.nvcc({"-c", copy, "-o", link.emplace_back(copy + ".o")});
     build.finish(
         link.back(),
         build.said().find("Unresolved extern") == std::string::npos
             ? "does not compile"
             : "does not compile. Device code in another file needs that file, and -rdc=true");
+  }
+  for (const std::string& folder : options.flags.library_folders) {  // A search path has no quotes.
+    const std::string plain = scratch / fmt::format("libraries{}", link.size());
+    fs::create_directory_symlink(fs::absolute(folder), plain);
+    link.insert(link.end(), {"-L" + plain, "-Xlinker=-rpath=" + plain});
   }
   link.insert(link.end(), options.flags.to_link.begin(), options.flags.to_link.end());
   if (const std::string more = build.nvcc(link) ? "" : stand_ins(build.said()); !more.empty()) {
@@ -226,7 +235,7 @@ Compiled compile_kernel(const fs::path& source, const std::string& kernel,
   Build build(options, scratch);
   const bool is_template = kernel.find('<') != kernel.npos;
   const std::string copy = build.prepare(
-      source,
+      source, /*alone=*/true,
       is_template
           ? fmt::format("#line 1 \"--kernel\"\n__device__ auto ladder_kernel = {};\n", kernel)
           : "");

@@ -1,7 +1,6 @@
 #include "course/run/nvcc_flags.hpp"
 
 #include <algorithm>
-#include <filesystem>
 #include <optional>
 
 #include "base/error.hpp"
@@ -13,7 +12,17 @@ namespace {
 
 struct Flag {
   enum Value : uint8_t { kNone, kApart, kJoined };  // A joined one may stand apart too.
-  enum Use : uint8_t { kDrop, kPass, kStandard, kTarget, kRelocatable, kHost, kFolder, kLibrary };
+  enum Use : uint8_t {
+    kDrop,
+    kPass,
+    kStandard,
+    kTarget,
+    kRelocatable,
+    kHost,
+    kFolder,
+    kLibrary,
+    kLanguage
+  };
 
   std::string_view name, long_name;
   Value value;
@@ -22,6 +31,7 @@ struct Flag {
 
 constexpr Flag kFlags[] = {
     {"-std", "", Flag::kApart, Flag::kStandard},
+    {"-x", "--x", Flag::kApart, Flag::kLanguage},
     {"-O", "--optimize", Flag::kJoined, Flag::kPass},
     {"-arch", "--gpu-architecture", Flag::kApart, Flag::kTarget},
     {"-code", "--gpu-code", Flag::kApart, Flag::kTarget},
@@ -80,7 +90,7 @@ Match match(std::string_view word) {
 
 std::string plain(const std::string& flag, const std::string& value) {
   const auto is_plain = [](char c) {
-    return std::isalnum(c & 0xff) != 0 || std::string_view("_+-.,").find(c) != std::string::npos;
+    return std::isalnum(c & 0xff) != 0 || std::string_view("_+-.,:").find(c) != std::string::npos;
   };
   if (value.empty() || !std::ranges::all_of(value, is_plain))
     throw Error("nvcc's flag " + one_line(flag) + " has no value that it takes");
@@ -126,10 +136,11 @@ NvccFlags sort_nvcc_flags(const std::vector<std::string>& flags) {
         sorted.to_host = concat(sorted.to_host, split_words(replace_all(value, ",", " ")));
         break;
       case Flag::kFolder:
-        sorted.to_host.insert(sorted.to_host.end(), {name, std::filesystem::absolute(value)});
-        if (name == "-L")
-          sorted.to_host.insert(sorted.to_host.end(),
-                                {"-Xlinker", "-rpath=" + sorted.to_host.back()});
+        if (name == "-L") sorted.library_folders.push_back(value);
+        if (name != "-L") sorted.to_host.insert(sorted.to_host.end(), {name, value});
+        break;
+      case Flag::kLanguage:
+        sorted.all_cuda = value == "cu";
         break;
       case Flag::kLibrary:
         if (!is_of_the_toolkit(value)) sorted.to_link.push_back("-l" + plain(word, value));

@@ -17,7 +17,9 @@ int words_in_nvcc_flag(std::string_view word);
 struct NvccFlags {
   std::vector<std::string> to_compile, to_link;  // For nvcc, and safe in its shell.
   std::vector<std::string> to_host;              // For the host's compiler: any text.
+  std::vector<std::string> library_folders;
   std::string standard;
+  bool all_cuda = false;  // -x cu
   bool relocatable = false;
   bool specific_to_hopper = false;  // sm_90a
 };

@@ -52,6 +52,11 @@ Subject::Subject(SubjectRequest request) : request_(std::move(request)) {
   file_ = meant.file;
   if (exercise_ == nullptr && request_.trial) throw Error("--case is for an exercise");
 
+  const CompileOptions& compile = request_.compile;
+  if (is_ours() &&
+      request_.arguments.size() + compile.macros.size() + compile.include_folders.size() > 0)
+    fmt::print(stderr, "warning: a stage or an exercise ignores -D, -I and the words after --\n");
+
   if (stage_ != nullptr) {
     if (request_.sample == Sample::kLarge) request_.stage_words.emplace_back("--profile");
     Project::get().build(targets_of(*stage_, true, false));

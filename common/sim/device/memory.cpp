@@ -92,10 +92,12 @@ char* Device::symbol_address(const void* symbol, size_t offset, size_t size) {
 Place Device::place_of(const void* pointer, size_t size) {
   if (pointer == nullptr) refuse_range("a copy or fill is given a null pointer");
   const Place pageable{nullptr, 0, const_cast<void*>(pointer)};
-  Region* region = context.memory.near(reinterpret_cast<uintptr_t>(pointer));
-  if (region == nullptr) return pageable;
-  if (region->freed) refuse_range("a copy or fill uses an allocation that was freed");
-  const uint64_t offset = reinterpret_cast<uintptr_t>(pointer) - region->base;
+  const auto address = reinterpret_cast<uintptr_t>(pointer);
+  Region* region = context.memory.near(address);
+  if (region == nullptr && !context.memory.was_allocated(address)) return pageable;
+  if (region == nullptr || region->freed)
+    refuse_range("a copy or fill uses an allocation that was freed");
+  const uint64_t offset = address - region->base;
   if (region->holds(offset, size)) return {region, offset, region->data() + offset};
   if (region->host != Region::Host::kHidden && !region->holds(offset, 1)) return pageable;
   refuse_range(

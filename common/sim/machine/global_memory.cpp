@@ -68,6 +68,11 @@ std::vector<Region*> GlobalMemory::allocations() {
   return live;
 }
 
+bool GlobalMemory::was_allocated(uint64_t address) const {
+  constexpr uint64_t kHostsOwn = 0x5000'0000'0000;  // Its heap lies above this.
+  return address >= window::kGlobal && address < std::min(next_address_, kHostsOwn);
+}
+
 Region* GlobalMemory::near(uint64_t address) {
   const auto reach = [](const Region& region) {
     return region.host == Region::Host::kHidden ? kGap / 2 : kHostGap;

@@ -43,6 +43,8 @@ class GlobalMemory {
   // The region, live or freed, that holds `address`, or else one close to it. May be null.
   Region* near(uint64_t address);
 
+  // Was it handed out? If near() knows nothing of it, it was freed too long ago to be remembered.
+  bool was_allocated(uint64_t address) const;
   // Those that both the host and kernels can reach.
   const std::vector<Region*>& host_visible() const { return host_visible_; }
 

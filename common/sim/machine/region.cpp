@@ -66,6 +66,15 @@ bool Region::host_has_written(uint64_t word) const {
   return !unwritten(word) || (size_ > kFewBytes && !unwritten(word - 4) && !unwritten(word + 4));
 }
 
+// Half a word matches by chance far more often, so nothing near it may have been written either.
+bool Region::host_has_written_near(uint64_t word) const {
+  constexpr uint64_t kReach = 256;
+  for (uint64_t at = word - std::min(word, kReach); at < std::min(size_, word + kReach); at += 4) {
+    if (state_[at] == kNeverWritten && load(data_ + at, 4) != pattern_at(data_ + at)) return true;
+  }
+  return false;
+}
+
 Value Region::read_undefined(uint64_t offset, unsigned bytes) {
   Value value{load(data_ + offset, bytes), {}};
   unsigned undefined = 0;
@@ -73,7 +82,8 @@ Value Region::read_undefined(uint64_t offset, unsigned bytes) {
     const uint64_t at = offset + i;
     // A lone byte matches too often to tell by.
     if (state_[at] == kNeverWritten && host != Host::kHidden &&
-        (bytes == 1 || host_has_written(at / 4 * 4))) {
+        (bytes == 1 || host_has_written(at / 4 * 4) ||
+         (bytes == 2 && host_has_written_near(at / 4 * 4)))) {
       state_[at] = kDefined;
     }
     if (state_[at] == kDefined) continue;

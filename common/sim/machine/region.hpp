@@ -127,6 +127,7 @@ class Region {
   static void store(uint8_t* to, unsigned bytes, uint64_t value) { copy(to, &value, bytes); }
 
   bool host_has_written(uint64_t word) const;
+  bool host_has_written_near(uint64_t word) const;
   Value read_undefined(uint64_t offset, unsigned bytes);
   void taint(uint64_t offset, unsigned bytes, Tag tag);
 

@@ -70,6 +70,8 @@ std::pair<const Rule*, std::string> explain(const Access& access, unsigned lane)
     if (const Region* meant = wrapped_from(launch, address))
       return {&kWrappedIndex,
               fmt::format("an index into {} has overflowed", launch.name_region(*meant))};
+    if (launch.context().memory.was_allocated(address))
+      return {&kFreed, "memory is used long after it was freed"};
     constexpr uint64_t kReach = uint64_t{1} << 38;  // Of any 32-bit index.
     return {address + kReach - window::kGlobal < 4 * kReach ? &kFarIndex : &kWild,
             "an address lies in no device allocation"};
