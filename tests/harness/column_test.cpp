@@ -89,6 +89,10 @@ const Readable kReadable[] = {
     {"AWordNearTheSumOfFigures", "n,v\n7up,1000\n3M tape,4\nPencil,1001\n", {}, {1000, 4, 1001}},
     {"QuantilesAsHeadings", "name,0.25,0.5\na,9,1.5\nb,9,-2\nc,9,1200\n", {"0.5"}},
     {"RepeatedHeadings", "x,x\n7,1.5\n8,-2\n9,1200\n", {"2"}},
+    {"AResultThatIsTheSumByChance",
+     "n,v\nFirst result,10\nSecond result,12\nThird result,22\nLast,5\n",
+     {},
+     {10, 12, 22, 5}},
     {"MatlabsComment", "% 5\n1.5\n-2\n1200\n"},
     {"CountsBesidePrices", "qty,price\n7,$5\n2,$6\n", {}, {7, 2}},
     {"APrintedFrame", "        x  y\n0     1.5  5\n1    -2.0  5\n2  1200.0  5\n", {"x"}},
@@ -228,6 +232,11 @@ const Refused kRefused[] = {
     {"YearsAsASecondLevel", ",v,v\nyear,2022,2023\na,1,2\n", "line 2 could be a header", {"3"}},
     {"NumbersAsASecondLevel", "v,v\n1,2\n1.5,2.0\n", "line 2 could be a header", {"2"}},
     {"QuantilesByPosition", "name,0.25,0.5\na,1.5,2\n", "line 1 could be a header", {"3"}},
+    {"ASecondLevelOverRowNumbers",
+     ",v,v\nyear,2022,2023\n0,1.5,2\n1,3,4\n",
+     "line 2 could be a header",
+     {"3"}},
+    {"QuantilesOfGroups", "g,0.25,0.5\nA,1.5,2\n", "line 1 could be a header", {"3"}},
     {"AGermanSpreadsheetError", "1\n#WERT!\n3\n", "line 2: '#WERT!'"},
 };
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <functional>
 #include <map>
 #include <numeric>
 #include <set>
@@ -213,8 +212,16 @@ bool has_numbers_for_names(Rows first, Rows end, const Layout& layout, const std
       refuse_as_doubtful(*first);
     return true;
   }
-  static const Words corners("name id index key label group category item");  // "name,0.25,0.5"
-  if (numbers > 1 && corners.has(corner) && !corners.has(below)) refuse_as_doubtful(*first);
+  static const Words corners("name id index key label group category item"),
+      quantiles("0.01 0.05 0.1 0.25 0.5 0.75 0.9 0.95 0.99");
+  const auto quantiles_in = [](const Record& row) -> size_t {
+    return std::ranges::count_if(row.cells,
+                                 [](const std::string& cell) { return quantiles.has(cell); });
+  };
+  const bool of_quantiles = quantiles_in(*first) == numbers && quantiles_in(first[1]) == 0;
+  if (numbers > 1 && !is_number(corner) &&
+      (of_quantiles || (corners.has(corner) && !corners.has(below))))
+    refuse_as_doubtful(*first);
   const auto has_year = [](const Record& row) { return std::ranges::any_of(row.cells, is_year); };
   const bool lone_years = years == numbers && std::none_of(first + 1, end, has_year);
   if (lone_years && (layout.width > 1 || below.find_first_of(".,") != below.npos))
@@ -250,11 +257,9 @@ bool could_be_second_level(Rows first, Rows end, const Layout& layout) {
     return a == b && !a.empty();
   };
   const auto is_whole = [](const std::string& cell) { return cell.find('.') == cell.npos; };
-  const auto all = [&](const Record& row, auto test) {
-    return !over_numbers(row, layout, std::not_fn(test));
-  };
   const auto stands_out = [&](auto test) {
-    return all(*first, test) && !over_numbers(first[1], layout, test);
+    const auto fails = [&](const std::string& cell) { return is_number(cell) && !test(cell); };
+    return !over_numbers(*first, layout, fails) && !over_numbers(first[1], layout, test);
   };
   return std::ranges::adjacent_find(layout.names, repeats) != layout.names.end() &&
          (stands_out(is_year) || stands_out(is_whole));

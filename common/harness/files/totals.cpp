@@ -16,7 +16,6 @@ const Words kSummaryWords(
     "soma somma summa promedio média razem ogółem celkem spolu ukupno skupaj összesen yhteensä "
     "kokku toplam jumlah tổng Σύνολο Σ Итого итого ИТОГО Итог Всего Сумма Среднее Разом Всього "
     "合计 合計 总计 總計 総計 小计 小計 总和 平均 합계 총계 평균 المجموع الإجمالي סה\"כ कुल รวม");
-const Words kResultWords("result ergebnis résultat resultado risultato");
 const Words kCountWords("n count number rows records length"), kExtremes("min max");
 
 // What the other cells of a row say of its value.
@@ -25,7 +24,6 @@ struct Label {
   bool mentions = false;  // "Fruit total", but "Total Recall" too.
   bool is_bare = false;   // "Grand total:", with nothing before it.
   bool counts = false;    // "Number of rows"
-  bool result = false;    // "Fruit Result", but "Trial 1 result" too.
   bool extreme = false;   // "Max" and "Min" are names as well.
 };
 
@@ -43,7 +41,6 @@ Label label_of(const Record& row, size_t column, bool thorough) {
       const bool summary = kSummaryWords.has(word);
       only_summary &= summary || word.empty();
       label.mentions |= summary;
-      label.result |= thorough && at > 0 && kResultWords.has(word);
       label.counts |= thorough && kCountWords.has(word);
     }
     label.is_bare |= only_summary && label.mentions;
@@ -76,8 +73,11 @@ void TotalsGuard::add(const Record& row, size_t column, double value) {
   const Label label = label_of(row, column, notable);
   const bool enough = value != 0 && rows_ >= (label.is_bare ? 1 : 2);
   const bool is_mean = enough && about(value, sum_ / rows_);
-  if ((label.mentions || label.result) && enough &&
-      about(value, sum_, label.is_bare ? 0.05 : 0.005))
+  // LibreOffice names a subtotal after the rows above it: "Fruit", and then "Fruit Result".
+  const std::string& name = row.cells[column == 0 && row.cells.size() > 1];
+  const bool extends = enough && about(value, sum_) && name.starts_with(last_name_ + " ");
+  last_name_ = name;
+  if ((label.mentions || extends) && enough && about(value, sum_, label.is_bare ? 0.05 : 0.005))
     refuse_total(row.line);
   if (label.is_bare && (is_mean || suspect_ != 0))
     refuse_total(suspect_ != 0 ? suspect_ : row.line);

@@ -22,6 +22,7 @@ class TotalsGuard {
  private:
   enum class Kind { kNone, kWord, kFigure };
   bool is_pivot_;
+  std::string last_name_;
   size_t groups_ = 0;  // Of rows that add up to the one above them. The last may be unfinished.
   double group_head_ = 0, group_sum_ = 0;
   size_t rows_ = 0, nonzero_rows_ = 0;
