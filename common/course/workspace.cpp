@@ -84,7 +84,9 @@ ExerciseFile match_exercise_file(const std::string& word, const std::vector<Exer
   const Exercise* exercise = match_exercise(is_file ? fs::path(word).stem().string() : word, among);
   if (exercise == nullptr) return {};
   const fs::path own = working_copy(*exercise);
-  if (!is_file || fs::equivalent(word, own, absent)) return {exercise, own};
+  const bool as_listed = match_exercise(word, among) != nullptr &&
+                         fs::equivalent(word, exercise->folder / exercise->file(), absent);
+  if (!is_file || as_listed || fs::equivalent(word, own, absent)) return {exercise, own};
   const std::vector<Include> includes = plain_includes(read_code(word));
   if (std::ranges::count(includes, "harness/exercise.hpp", &Include::header) == 0) return {};
   return {exercise, fs::absolute(word)};

@@ -23,8 +23,8 @@ struct ExerciseFile {
   const Exercise* exercise = nullptr;  // Null if there is none.
   fs::path file;
 };
-// By an exercise's name, which means the working copy; or by the path of that copy, or of any other
-// that has its name and includes the judge's header.
+// By an exercise's name or its path as `exercises` lists it, which mean the working copy; or by the
+// path of that copy, or of any other that has its name and includes the judge's header.
 ExerciseFile match_exercise_file(const std::string& word, const std::vector<Exercise>& among);
 // The same, but throws Error, with a suggestion.
 ExerciseFile find_exercise_file(const std::string& word, const std::vector<Exercise>& among);

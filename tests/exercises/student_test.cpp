@@ -25,7 +25,6 @@ class Student : public testing::Test {
   const fs::path file = home / "exercises/atomic_sum.cu";
   const fs::path progress = home / ".ladder/progress.json";
 
- private:
   Finished run_in_workspace(const std::vector<std::string>& argv) const {
     return run_program(
         {.argv = argv, .env = {{"LADDER_WORKSPACE", home}}, .directory = home, .max_seconds = 300});
@@ -190,6 +189,19 @@ TEST_F(Student, APathMeansTheFileThatItNames) {
               HasSubstr("is not your working copy"));
   EXPECT_EQ(in_folder("exercises", "try atomic_sum.cu").exit_code, 1);
   EXPECT_EQ(status(), "tried");
+}
+
+TEST_F(Student, TheListedPathMeansTheWorkingCopyFromTheCheckout) {
+  const std::string listed = json({"exercises"})["exercises"][0]["file"];
+  const auto from_checkout = [&](const std::string& command) {
+    return run_in_workspace(
+        {"env", "-C", source_root(), std::getenv("LADDER_PROGRAM"), command, listed});
+  };
+  put_file(file, solution_of("atomic_sum"));
+  EXPECT_EQ(from_checkout("try").exit_code, 0);
+  EXPECT_EQ(status(), "passed");
+  EXPECT_EQ(from_checkout("reset").exit_code, 0);
+  EXPECT_EQ(read_file(file), start_of("atomic_sum"));
 }
 
 TEST_F(Student, SeesWhatTheyChangedInAFileSavedAsUtf16) {
