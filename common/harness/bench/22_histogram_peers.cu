@@ -74,13 +74,15 @@ Launch with_cub(const Workload& work) {
 }  // namespace
 
 std::vector<Entrant> histogram_peers(const SharedWorkload& workload) {
-  const Judge judge = [=](const Launch& launch) { return workload().verify(launch, 0).verdict; };
-  return {judged(
-              "global_atomics", [=] { return with_global_atomics(workload()); }, judge),
-          judged(
-              "reread", [=] { return with_rereading(workload()); }, judge),
-          judged(
-              "cub", [=] { return with_cub(workload()); }, judge)};
+  const Verifier verifier = [=](const Launch& launch) {
+    return workload().verify(launch, 0).verdict;
+  };
+  return {verified(
+              "global_atomics", [=] { return with_global_atomics(workload()); }, verifier),
+          verified(
+              "reread", [=] { return with_rereading(workload()); }, verifier),
+          verified(
+              "cub", [=] { return with_cub(workload()); }, verifier)};
 }
 
 }  // namespace ladder::bench

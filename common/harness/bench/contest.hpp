@@ -11,7 +11,7 @@
 namespace ladder::bench {
 
 using Launch = std::function<void()>;  // Enqueues all of an entrant's work on the default stream.
-using Judge = std::function<Verdict(const Launch&)>;
+using Verifier = std::function<Verdict(const Launch&)>;
 
 // An entrant with its memory allocated.
 struct Entry {
@@ -28,11 +28,12 @@ struct Entrant {
   std::string baseline;  // What a stage sets out to beat.
 };
 
-// An entrant whose launch is made by `prepare`, and verified by `judge`.
-inline Entrant judged(const char* who, const std::function<Launch()>& prepare, const Judge& judge) {
+// An entrant whose launch is made by `prepare`, and verified by `verifier`.
+inline Entrant verified(const char* who, const std::function<Launch()>& prepare,
+                        const Verifier& verifier) {
   return {who, [=] {
             const Launch launch = prepare();
-            return Entry{launch, [=] { return judge(launch); }};
+            return Entry{launch, [=] { return verifier(launch); }};
           }};
 }
 

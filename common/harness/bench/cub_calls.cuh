@@ -88,12 +88,12 @@ Launch cub_with([[maybe_unused]] Summands<In, Acc> s) {
 
 // Each of CUB's quick modes, on what `summands()` returns once one of them is selected.
 template <typename Lazy>
-std::vector<Entrant> cub_sum_modes(Lazy summands, const Judge& judge) {
-  return {
-      judged(
-          "cub", [=] { return cub_run_to_run(summands()); }, judge),
-      judged(
-          "cub_atomic", [=] { return cub_with<Determinism::kNotGuaranteed>(summands()); }, judge)};
+std::vector<Entrant> cub_sum_modes(Lazy summands, const Verifier& verifier) {
+  return {verified(
+              "cub", [=] { return cub_run_to_run(summands()); }, verifier),
+          verified(
+              "cub_atomic", [=] { return cub_with<Determinism::kNotGuaranteed>(summands()); },
+              verifier)};
 }
 
 }  // namespace ladder::bench

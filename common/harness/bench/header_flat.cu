@@ -21,13 +21,13 @@ Contest typed_sum(const char* type) {
   constexpr size_t kCount = kInputBytes / sizeof(T);
   const Shared<T> in = shared_random<T>(kCount);
   const Shared<Acc> out = shared_buffer<Acc>(1);
-  const Judge judge = sums_judge<ElementOf<T>>(in, out, 1, kCount);
+  const Verifier verifier = sums_verifier<ElementOf<T>>(in, out, 1, kCount);
   const auto call = [=](reduce::Workspace workspace) {
     return reduce::sum(in().data(), kCount, out().data(), workspace);
   };
   const auto summands = [=] { return Summands<const T*, Acc>{in().data(), kCount, out().data()}; };
   return {"sum", type, std::to_string(kCount), kInputBytes,
-          line_up(ours(call, judge), cub_sum_modes(summands, judge), in)};
+          line_up(ours(call, verifier), cub_sum_modes(summands, verifier), in)};
 }
 
 // The two arrays are the two halves of one input.
@@ -48,7 +48,7 @@ struct FourProducts {
 Contest dot(const Shared<float>& in) {
   constexpr size_t kCount = kFloats / 2;
   const Shared<float> out = shared_buffer<float>(1);
-  const Judge judge = sums_judge<Product>(in, out, 1, kCount);
+  const Verifier verifier = sums_verifier<Product>(in, out, 1, kCount);
   const auto call = [=](reduce::Workspace workspace) {
     return reduce::dot(in().data(), in().data() + kCount, kCount, out().data(), workspace);
   };
@@ -60,7 +60,7 @@ Contest dot(const Shared<float>& in) {
     return Summands<Items, float>{items, kCount / 4, out().data()};
   };
   return {"dot", "f32", std::to_string(kCount), kInputBytes,
-          line_up(ours(call, judge), cub_sum_modes(summands, judge), in)};
+          line_up(ours(call, verifier), cub_sum_modes(summands, verifier), in)};
 }
 
 // The input's one value above 1.
@@ -79,7 +79,7 @@ struct Constant {
 };
 
 template <typename T>
-Judge gives(const Shared<T>& out, double want) {
+Verifier gives(const Shared<T>& out, double want) {
   return
       [=](const Launch& launch) { return verify_outputs(launch, out().data(), 1, Constant{want}); };
 }
@@ -99,7 +99,7 @@ Contest max(const Shared<float>& in) {
 Contest argmax(const Shared<float>& in) {
   const Shared<float> value = shared_buffer<float>(1);
   const Shared<int64_t> index = shared_buffer<int64_t>(1);
-  const Judge judge = gives(index, kPeakIndex);
+  const Verifier verifier = gives(index, kPeakIndex);
   const auto call = [=](reduce::Workspace workspace) {
     return reduce::argmax(in().data(), kFloats, value().data(), index().data(), workspace);
   };
@@ -113,13 +113,13 @@ Contest argmax(const Shared<float>& in) {
 #endif
   };
   return {"argmax", "f32", std::to_string(kFloats), kInputBytes,
-          line_up(ours(call, judge), {cubs("cub", peer, judge)}, in)};
+          line_up(ours(call, verifier), {cubs("cub", peer, verifier)}, in)};
 }
 
 // CUB's nearest mode gives the same bits on any GPU, but not the nearest float.
 Contest exact_sum(const Shared<float>& in, size_t n) {
   const Shared<float> out = shared_buffer<float>(1);
-  const Judge judge = sums_judge<ElementOf<float>>(in, out, 1, n);
+  const Verifier verifier = sums_verifier<ElementOf<float>>(in, out, 1, n);
   const auto call = [=](reduce::Workspace workspace) {
     return reduce::exact_sum(in().data(), n, out().data(), workspace);
   };
@@ -127,11 +127,11 @@ Contest exact_sum(const Shared<float>& in, size_t n) {
     return cub_with<Determinism::kGpuToGpu>(
         Summands<const float*, float>{in().data(), static_cast<int>(n), out().data()});
   };
-  Entrant cub = judged("cub_gpu_to_gpu", peer, judge);
+  Entrant cub = verified("cub_gpu_to_gpu", peer, verifier);
   cub.bug = n >= size_t{1} << 30;  // On an H100, CUB 3.5's sum is then 2.9% too large.
   const size_t bytes = n * sizeof(float);
   return {"exact_sum", "f32", std::to_string(n), 1.0 * bytes,
-          line_up(ours(call, judge), {cub}, in, bytes)};
+          line_up(ours(call, verifier), {cub}, in, bytes)};
 }
 
 }  // namespace

@@ -34,12 +34,12 @@ struct Matrix {
 
   // `call(layout, workspace)` enters twice: as it is, and batch-invariant.
   template <typename Call>
-  std::vector<Entrant> both_ways(Call call, const Judge& judge) const {
+  std::vector<Entrant> both_ways(Call call, const Verifier& verifier) const {
     const auto with = [=](reduce::Layout chosen) {
       return [=](reduce::Workspace workspace) { return call(chosen, workspace); };
     };
-    return {ours(with(layout()), judge),
-            ours(with(layout().batch_invariant()), judge, "reduce_invariant")};
+    return {ours(with(layout()), verifier),
+            ours(with(layout().batch_invariant()), verifier, "reduce_invariant")};
   }
 };
 
@@ -68,7 +68,7 @@ struct ExponentialOf : ElementOf<T> {
 
 // The first `count` outputs must be as the function that want(totals) returns has them.
 template <typename T, typename Want>
-Judge rows_judge(const Matrix<T>& m, size_t count, Want want) {
+Verifier rows_verifier(const Matrix<T>& m, size_t count, Want want) {
   return [=](const Launch& launch) {
     const T* const in = m.in().data();
     const auto sums = reference_totals(m.rows(), m.cols, ElementOf<T>{in});

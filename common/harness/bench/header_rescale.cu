@@ -58,10 +58,10 @@ Contest rescale(const Matrix<T>& m, const Weights<T>& w) {
                                 workspace);
     }
   };
-  const Judge judge = rows_judge(m, m.rows() * m.cols, [=](RowTotals totals) {
+  const Verifier verifier = rows_verifier(m, m.rows() * m.cols, [=](RowTotals totals) {
     return Rescaled<T>{kJob, totals, {m.in().data()}, {w.weight().data()}, {w.bias().data()}};
   });
-  std::vector<Entrant> entrants = m.both_ways(call, judge);
+  std::vector<Entrant> entrants = m.both_ways(call, verifier);
   entrants.push_back(
       {"copy", [m] { return device_copy(m.out().data(), m.in().data(), m.bytes()); }});
   return m.contest(kNames[static_cast<int>(kJob)], m.bytes(), entrants);

@@ -20,7 +20,7 @@ struct RowStart {
 };
 
 Contest row_sum(const Floats& m) {
-  const Judge judge = sums_judge<ElementOf<float>>(m.in, m.out, m.rows(), m.cols);
+  const Verifier verifier = sums_verifier<ElementOf<float>>(m.in, m.out, m.rows(), m.cols);
   const auto call = [m](reduce::Layout layout, reduce::Workspace workspace) {
     return reduce::row_sum(m.in().data(), layout, m.out().data(), workspace);
   };
@@ -40,9 +40,9 @@ Contest row_sum(const Floats& m) {
     return cub::DeviceSegmentedReduce::Sum(scratch, bytes, m.in().data(), m.out().data(), m.rows(),
                                            starts, starts + 1);
   };
-  std::vector<Entrant> entrants = m.both_ways(call, judge);
-  entrants.push_back(cubs("cub", fixed_size, judge));
-  entrants.push_back(cubs("cub_offsets", by_offsets, judge));
+  std::vector<Entrant> entrants = m.both_ways(call, verifier);
+  entrants.push_back(cubs("cub", fixed_size, verifier));
+  entrants.push_back(cubs("cub_offsets", by_offsets, verifier));
   return against_read(m, "row_sum", m.rows(), entrants);
 }
 
@@ -55,7 +55,7 @@ struct Statistic {
 };
 
 Contest statistic(const Floats& m, bool is_variance) {
-  const Judge judge = rows_judge(m, m.rows(), [=](RowTotals totals) {
+  const Verifier verifier = rows_verifier(m, m.rows(), [=](RowTotals totals) {
     return Statistic{totals, is_variance};
   });
   const auto call = [=](reduce::Layout layout, reduce::Workspace workspace) {
@@ -63,7 +63,7 @@ Contest statistic(const Floats& m, bool is_variance) {
                        : reduce::logsumexp(m.in().data(), layout, m.out().data(), workspace);
   };
   return against_read(m, is_variance ? "variance" : "logsumexp", m.rows(),
-                      m.both_ways(call, judge));
+                      m.both_ways(call, verifier));
 }
 
 struct Transposed {
@@ -73,7 +73,7 @@ struct Transposed {
 };
 
 Contest column_sum(const Floats& m) {
-  const Judge judge = [m](const Launch& launch) {
+  const Verifier verifier = [m](const Launch& launch) {
     const auto totals =
         reference_totals(m.cols, m.rows(), Transposed{m.in().data(), m.rows(), m.cols});
     return verify_outputs(launch, m.out().data(), m.cols, ElementOf<double>{totals.data()});
@@ -81,7 +81,7 @@ Contest column_sum(const Floats& m) {
   const auto call = [m](reduce::Workspace workspace) {
     return reduce::column_sum(m.in().data(), m.layout(), m.out().data(), workspace);
   };
-  return against_read(m, "column_sum", m.cols, {ours(call, judge)});
+  return against_read(m, "column_sum", m.cols, {ours(call, verifier)});
 }
 
 }  // namespace

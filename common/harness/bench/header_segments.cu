@@ -54,7 +54,7 @@ Contest segment_sum(const char* job, const Spread& spread, const Shared<float>& 
     upload(buffer.data(), offsets_of(spread).data(), buffer.bytes());
     return buffer;
   });
-  const Judge judge = [=](const Launch& launch) {
+  const Verifier verifier = [=](const Launch& launch) {
     const DeviceBuffer<double> totals = zeros(segments);
     for_each_index(kElements, AddToSegment{in().data(), offsets().data(), segments, totals.data()});
     return verify_outputs(launch, out().data(), segments, ElementOf<double>{totals.data()});
@@ -72,7 +72,7 @@ Contest segment_sum(const char* job, const Spread& spread, const Shared<float>& 
           "f32",
           std::to_string(kElements),
           1.0 * loaded + stored,
-          {ours(call, judge), cubs("cub", peer, judge), read_limit(in, loaded, out, stored)}};
+          {ours(call, verifier), cubs("cub", peer, verifier), read_limit(in, loaded, out, stored)}};
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 // Inputs and verdicts for the header's contests. With dozens of gigabyte cases, the inputs are made
-// and the results judged on the device, by kernels too plain to share a fault with the entrants.
+// and the results verified on the device, by kernels too plain to share a fault with the entrants.
 #pragma once
 
 #include <thrust/iterator/counting_iterator.h>
@@ -132,7 +132,7 @@ Verdict verify_outputs(const Launch& launch, T* out, size_t count, Want want) {
 
 // The outputs must be the rows' sums of Term{in}(i).
 template <typename Term, typename T, typename Acc>
-Judge sums_judge(const Shared<T>& in, const Shared<Acc>& out, size_t rows, size_t cols) {
+Verifier sums_verifier(const Shared<T>& in, const Shared<Acc>& out, size_t rows, size_t cols) {
   return [=](const Launch& launch) {
     const DeviceBuffer<double> totals = reference_totals(rows, cols, Term{in().data()});
     return verify_outputs(launch, out().data(), rows, ElementOf<double>{totals.data()});
@@ -141,20 +141,20 @@ Judge sums_judge(const Shared<T>& in, const Shared<Acc>& out, size_t rows, size_
 
 // The header's entrant: `call(workspace)` is one of its functions.
 template <typename Call>
-Entrant ours(Call call, const Judge& judge, const char* who = "reduce") {
+Entrant ours(Call call, const Verifier& verifier, const char* who = "reduce") {
   const auto prepare = [call]() -> Launch {
     const auto memory = std::make_shared<DeviceBuffer<char>>(reduce::kWorkspaceBytes);
     check(cudaMemset(memory->data(), 0, memory->bytes()), "clearing the workspace");
     return [=] { check(call({memory->data(), memory->bytes()}), "launching reduce"); };
   };
-  return judged(who, prepare, judge);
+  return verified(who, prepare, verifier);
 }
 
 // CUB's: `call` is as with_scratch takes it.
 template <typename Call>
-Entrant cubs(const char* who, Call call, const Judge& judge) {
-  return judged(
-      who, [=] { return with_scratch(call); }, judge);
+Entrant cubs(const char* who, Call call, const Verifier& verifier) {
+  return verified(
+      who, [=] { return with_scratch(call); }, verifier);
 }
 
 // The limit: `bytes` of `in` are loaded, and `out_bytes` of `out` are stored.
