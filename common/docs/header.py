@@ -6,8 +6,8 @@ from pathlib import Path
 from statistics import fmean, geometric_mean, median
 
 from docs import runs as benchmark
-from docs.runs import Case, power_of_two
-from docs.tables import markdown, microseconds
+from docs.runs import Case, Contest, Timing, limit_of, power_of_two
+from docs.tables import gain, markdown, marked, microseconds, share_of_limit
 
 PEERS = ("cub", "torch")
 CACHES = ("cold", "warm")
@@ -39,11 +39,13 @@ def label_of(case: Case) -> str:
 
 @dataclass(frozen=True)
 class Result:
-    """Median times in microseconds, by entrant, and the spread of the header's."""
+    """A contest, from the header's side. Times are medians in microseconds."""
 
-    times: dict[str, float]
-    spread: float
-    wrong_peers: tuple[str, ...] = ()
+    contest: Contest
+
+    @property
+    def times(self) -> dict[str, float]:
+        return {who: timing.us for who, timing in self.contest.items()}
 
     @property
     def ours(self) -> float:
@@ -63,7 +65,7 @@ class Result:
 
     @property
     def limit(self) -> float:
-        return self.times["copy" if "copy" in self.times else "read"]
+        return self.times[limit_of(self.contest) or "read"]
 
     @property
     def share(self) -> float:
@@ -82,28 +84,26 @@ def load(path: Path, cache: str) -> Run:
     run = benchmark.load(path)
     if run.cache != cache:
         raise ValueError(f"{path} is not a run with a {cache} cache")
-    results = {}
     for case, contest in run.contests.items():
-        wrong = tuple(w for w in contest if w.startswith(PEERS) and contest[w].verdict == "wrong")
         for who, timing in contest.items():
-            if who not in ("read", "copy", *wrong) and timing.verdict != "correct":
+            wrong_peer = who.startswith(PEERS) and timing.verdict == "wrong"
+            if timing.verdict != "correct" and not wrong_peer and who != limit_of(contest):
                 raise ValueError(f"{path}: {who} in {case.title} was not verified as correct")
-        times = {who: timing.us for who, timing in contest.items()}
-        results[case] = Result(times, contest["reduce"].spread or 0, wrong)
-    return results
+    return {case: Result(contest) for case, contest in run.contests.items()}
 
 
 def time_of(result: Result, who: str) -> str:
-    return microseconds(result.times[who]) + (" (wrong)" if who in result.wrong_peers else "")
+    return marked(microseconds(result.times[who]), who, result.contest[who])
 
 
 def cells(result: Result) -> list[str]:
-    ours = f"{microseconds(result.ours)} ±{result.spread:.1%}"
+    timing, share = result.contest["reduce"], share_of_limit(result.contest, "reduce")
+    ours = f"{microseconds(timing.us)} ±{timing.spread or 0:.1%}"
     if not result.peers:
-        return [ours, microseconds(result.limit), f"{result.share:.1%}"]
+        return [ours, microseconds(result.limit), share]
     cub = time_of(result, result.best_peer)
     mode = result.best_peer.removeprefix("cub").replace("_", " ")
-    return [ours, cub + mode, f"{result.lead:.3f}×", f"{result.share:.1%}"]
+    return [ours, cub + mode, gain(timing, result.contest[result.best_peer]), share]
 
 
 def group_table(runs: Sequence[Run], name: str) -> str:
@@ -225,8 +225,12 @@ def median_and_range(ratios: Iterable[float]) -> str:
     return f"{median(ordered):.3f}× ({ordered[0]:.3f} to {ordered[-1]:.3f})"
 
 
+def result_of(times: Mapping[str, float]) -> Result:
+    return Result({who: Timing(us, 0, None, "") for who, us in times.items()})
+
+
 def card_column(sweeps: Sequence[Sweep]) -> dict[str, str]:
-    runs = [{int(n): Result(times, spread=0) for n, times in sweep.items()} for sweep in sweeps]
+    runs = [{int(n): result_of(times) for n, times in sweep.items()} for sweep in sweeps]
     cells = {
         "Runs": str(len(runs)),
         "Geometric mean": median_and_range(

@@ -107,7 +107,7 @@ def by_size(entrants: str, *powers: str) -> str:
 def against_cub() -> str:
     largest = {runs.power_of_two(c.elements): benchmark().contests[c] for c in sum_cases()[-3:]}
     rows = [
-        [f"`{who}` against `{mode}`"] + [f"{c[mode].us / c[who].us:.3f}×" for c in largest.values()]
+        [f"`{who}` against `{mode}`"] + [gain(c[who], c[mode]) for c in largest.values()]
         for who in (numbered(14).name, numbered(16).name)
         for mode in ("cub", "cub_atomic")
         if all(mode in contest for contest in largest.values())
@@ -124,7 +124,7 @@ def overview() -> str:
         timing, baseline, step = contest[name], baseline_of(name), ""
         if baseline in contest:
             over = baseline[:2] if baseline in STAGES else baseline.replace("_", " ")
-            step = f"{contest[baseline].us / timing.us:.2f}× over {over}"
+            step = f"{gain(timing, contest[baseline]).rstrip()} over {over}"
         time = marked(microseconds(timing.us), name, timing)
         figures = [time, step, share_of_limit(contest, name)]
         if case != last:

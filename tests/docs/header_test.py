@@ -6,7 +6,7 @@ import unittest
 from pathlib import Path
 
 from docs import header
-from docs.runs import Case
+from docs.runs import Case, Timing
 
 ROOT = Path(__file__).resolve().parents[2]
 COLD, WARM = (ROOT / f"notes/results/h100-header-{cache}.json" for cache in header.CACHES)
@@ -14,16 +14,20 @@ COLD, WARM = (ROOT / f"notes/results/h100-header-{cache}.json" for cache in head
 
 class HeaderTest(unittest.TestCase):
     def test_a_loss_to_any_mode_of_cub_is_listed(self) -> None:
-        result = header.Result({"reduce": 10, "cub": 12, "cub_atomic": 8, "read": 5}, spread=0)
+        result = header.result_of({"reduce": 10, "cub": 12, "cub_atomic": 8, "read": 5})
         lost = {Case("sum", "f32", "1024"): result}
         self.assertEqual(
             header.losses([{}, lost]),
             "- sum f32, 2^10, warm: `cub_atomic` is 25.00% quicker.",
         )
 
-    def test_a_peer_that_was_wrong_is_marked(self) -> None:
-        result = header.Result({"reduce": 10, "cub": 12, "read": 5}, 0, wrong_peers=("cub",))
-        self.assertIn("(wrong)", header.cells(result)[1])
+    def test_the_marks_are_those_of_every_other_table(self) -> None:
+        def cells(cub: Timing) -> list[str]:
+            ours = Timing(10, 0, 0.01, "correct")
+            return header.cells(header.Result({"reduce": ours, "cub": cub, "read": ours}))[1:3]
+
+        self.assertEqual(cells(Timing(12, 0, 0.01, "wrong")), ["12.00 (wrong)", "1.200x*"])
+        self.assertEqual(cells(Timing(10.1, 0, 0.01, "correct")), ["10.10", "1.010x "])
 
     def test_swapped_records_are_refused(self) -> None:
         with self.assertRaisesRegex(ValueError, "not a run with a cold cache"):
