@@ -74,7 +74,7 @@ sim_mutants = executable(
   'mutants',
   custom_target(
     output: 'mutants.cu',
-    command: [mutator, 'write', meson.project_source_root() / 'stages', '@OUTPUT@'],
+    command: [mutator, 'write', cli_program, '@OUTPUT@'],
     depend_files: stage_sources,
   ),
   cuda_args: ['-w', '-Xcompiler=-w'],
@@ -98,7 +98,7 @@ benchmark(
       '-DLADDER_SOURCE="@0@"'.format(meson.project_source_root()),
       '-DLADDER_NVCC_PATH="@0@"'.format(nvcc.full_path()),
     ],
-    dependencies: [base_dep, benchmark_dep],
+    dependencies: [base_dep, benchmark_dep, json_dep],
     build_by_default: false,
   ),
   args: [
@@ -106,6 +106,6 @@ benchmark(
     '--benchmark_enable_random_interleaving=true',
     '--benchmark_report_aggregates_only=true',
   ],
-  depends: [sim_lib, stage_programs, sim_scenarios],
+  depends: [sim_lib, stage_programs, sim_scenarios, cli_program],
   timeout: 1800,
 )

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Spoils the sound stages, and holds `check` and `explain` to finding nine in ten of the faults.
 
-Usage: mutants.py write STAGES OUT.cu [SEED [COUNT]]   one program that holds all the mutants
+Usage: mutants.py write LADDER OUT.cu [SEED [COUNT]]   one program that holds all the mutants
        mutants.py judge PROGRAM SIMULATOR_FOLDER       runs them, and lists those that are missed
 """
 
@@ -14,6 +14,8 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+
+STAGES = Path(__file__).resolve().parents[2] / "stages"
 
 # Each is applied at one place at a time.
 MUTATIONS = {
@@ -68,8 +70,6 @@ INPUTS = [["--pattern", "integers"], ["--pattern", "ramp", "--offset", "1"]]
 
 def mutants_of(stage: Path, kind: str) -> Iterator[tuple[str, str]]:
     source = re.sub(r"//.*", "", stage.read_text())
-    if ".bug =" in source:
-        return
     for pattern, replacement in MUTATIONS[kind]:
         for found in re.finditer(pattern, source):
             line, new = source.count("\n", 0, found.start()) + 1, found.expand(replacement)
@@ -77,11 +77,13 @@ def mutants_of(stage: Path, kind: str) -> Iterator[tuple[str, str]]:
             yield title, source[: found.start()] + new + source[found.end() :]
 
 
-def write(stages: str, out: str, seed: str = "1", count: str = "60") -> None:
+def write(ladder: str, out: str, seed: str = "1", count: str = "60") -> None:
+    listed = json.loads(subprocess.check_output([ladder, "list", "--json"]))["stages"]
+    sound = [STAGES / f"{stage['name']}.cu" for stage in listed if not stage["bug"]]
     generator = random.Random(int(seed))
     chosen = []
     for kind, share in {"bound": 0.35, "step": 0.35, "identity": 0.2, "narrow": 0.1}.items():
-        pool = [m for path in sorted(Path(stages).glob("*.cu")) for m in mutants_of(path, kind)]
+        pool = [m for path in sound for m in mutants_of(path, kind)]
         chosen += generator.sample(pool, min(len(pool), round(share * int(count))))
     include = re.compile(r"^#include .*\n", re.MULTILINE)
     text = "".join(sorted({line for _, source in chosen for line in include.findall(source)}))
@@ -89,7 +91,8 @@ def write(stages: str, out: str, seed: str = "1", count: str = "60") -> None:
     for number, (title, source) in enumerate(chosen):
         text += f"namespace mutant{number} {{\nONLY_IF_CHOSEN({number}, {json.dumps(title)})\n"
         text += include.sub("", source) + "}\n"
-    Path(out).write_text(text)
+    if not Path(out).exists() or Path(out).read_text() != text:  # It is slow to compile.
+        Path(out).write_text(text)
 
 
 def findings_if_wrong(program: str, environment: dict[str, str]) -> set[str] | None:

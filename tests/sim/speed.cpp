@@ -3,6 +3,7 @@
 #include <benchmark/benchmark.h>
 #include <sys/resource.h>
 
+#include <nlohmann/json.hpp>
 #include <set>
 #include <string>
 
@@ -74,13 +75,16 @@ void once_a_repetition(benchmark::internal::Benchmark* benchmark) {
 
 // Every sound stage, since what `explain` costs beside `check` depends on the kernel.
 void register_stages() {
-  for (const auto& entry : ladder::fs::directory_iterator(LADDER_SOURCE "/stages")) {
-    const std::string stage = entry.path().stem(), source = ladder::read_file(entry.path());
-    const auto has = [&](const char* field) { return source.find(field) != source.npos; };
-    if (entry.path().extension() != ".cu" || has(".bug =")) continue;
+  const auto list =
+      ladder::run_program({.argv = {LADDER_BUILD "/common/cli/ladder", "list", "--json"}});
+  const auto listed = nlohmann::json::parse(list.out);
+  for (const auto& entry : listed.at("stages")) {
+    if (!entry.at("bug").is_null()) continue;
+    const std::string stage = entry.at("name"), job = entry.at("job");
     std::vector<int64_t> sizes{kElements};
     if (kAtTenTimes.contains(stage.substr(0, 2))) sizes.push_back(10 * kElements);
-    benchmark::RegisterBenchmark(stage.c_str(), simulate, stage, has("RowJob"))
+    benchmark::RegisterBenchmark(stage.c_str(), simulate, stage,
+                                 job == "normalize" || job == "softmax")
         ->ArgsProduct({sizes, {0, 1}})
         ->ArgNames({"n", "explain"})
         ->Apply(once_a_repetition);
