@@ -3,13 +3,19 @@
 
 TEST(OnGpu, EverySolutionIsRight) {
   if (!has_gpu()) GTEST_SKIP() << "this machine has no GPU";
-  ladder::in_parallel(all_exercises().size(), [](size_t k) {
+  std::vector<std::string> left_out(all_exercises().size());
+  ladder::in_parallel(all_exercises().size(), [&](size_t k) {
     const Exercise& exercise = all_exercises()[k];
     const Finished finished =
         run_ladder({"try", exercise.name, "--file", exercise.solution(), "--on", "gpu"});
-    if (exercise.clusters && finished.err.find("has no clusters") != std::string::npos) return;
-    if (exercise.name == "warp_redux" && finished.err.find("capability 7.5") != std::string::npos)
+    const auto said = [&](const char* text) {
+      return finished.err.find(text) != std::string::npos;
+    };
+    if ((exercise.clusters && said("has no clusters")) ||
+        (exercise.name == "warp_redux" && said("capability 7.5"))) {
+      left_out[k] = exercise.name;
       return;
+    }
     EXPECT_EQ(finished.exit_code, 0) << finished.out << finished.err;
     EXPECT_THAT(finished.out, HasSubstr(": right on all"));
     if (exercise.timed) {
@@ -17,4 +23,7 @@ TEST(OnGpu, EverySolutionIsRight) {
                   AllOf(HasSubstr("yours, on"), HasSubstr("the solution, recorded on")));
     }
   });
+  std::erase(left_out, "");
+  if (!left_out.empty())
+    GTEST_SKIP() << "this GPU is too old for " << testing::PrintToString(left_out);
 }
