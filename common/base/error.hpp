@@ -4,7 +4,9 @@
 
 namespace ladder {
 
-// Bad usage, bad input, or something that this machine cannot run: exit status 2.
+enum ExitStatus { kAllWell = 0, kFoundWrong = 1, kCannotRun = 2 };
+
+// Bad usage, bad input, or something that this machine cannot run: kCannotRun.
 struct Error : std::runtime_error {
   using std::runtime_error::runtime_error;
 };

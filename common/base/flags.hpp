@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-namespace ladder {
+#include "base/error.hpp"
 
-enum ExitStatus { kAllWell = 0, kFoundWrong = 1, kCannotRun = 2 };
+namespace ladder {
 
 struct Option {
   std::string name;   // "--block", "-I,--include", or "STAGE" for a positional one.

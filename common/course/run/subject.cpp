@@ -6,7 +6,6 @@
 #include <set>
 
 #include "base/error.hpp"
-#include "base/flags.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "course/run/gpu.hpp"

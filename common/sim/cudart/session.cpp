@@ -6,7 +6,6 @@
 
 #include "base/error.hpp"
 #include "base/files.hpp"
-#include "base/flags.hpp"
 #include "report/json.hpp"
 #include "report/text.hpp"
 

@@ -10,7 +10,6 @@
 #include "base/count.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
-#include "base/flags.hpp"
 #include "base/text.hpp"
 #include "sim/launcher/arguments.hpp"
 #include "sim/ptx/names.hpp"
