@@ -115,7 +115,7 @@ Tag originate(Access& access, unsigned lane, unsigned at, Tag tag) {
   if (tag.origin != 0) return tag;
   access.unwritten |= bit(lane);
   const Region& region = *access.region[lane];
-  const Launch& launch = access.warp.launch();
+  Launch& launch = access.warp.launch();
   tag.origin = launch.context().origins.add(&instruction, [&](bool in_detail) {
     const Origin::Kind kind = region.space == Space::kShared  ? Origin::kSharedMemory
                               : region.space == Space::kLocal ? Origin::kLocalMemory

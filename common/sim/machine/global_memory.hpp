@@ -42,6 +42,9 @@ class GlobalMemory {
 
   // The region, live or freed, that holds `address`, or else one close to it. May be null.
   Region* near(uint64_t address);
+  const Region* near(uint64_t address) const {
+    return const_cast<GlobalMemory*>(this)->near(address);
+  }
 
   // Was it handed out? If near() knows nothing of it, it was freed too long ago to be remembered.
   bool was_allocated(uint64_t address) const;

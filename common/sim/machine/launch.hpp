@@ -118,7 +118,8 @@ class Launch {
   void interrupt();                                  // See Observer::on_launch_interrupted.
   void stop_waiting() { may_pause_ = false; }        // What it polls for will not come.
 
-  Context& context() const { return context_; }
+  Context& context() { return context_; }
+  const Context& context() const { return context_; }
   const Program& program() const { return program_; }
   const Shape& shape() const { return shape_; }
   Region& parameters() { return parameters_; }

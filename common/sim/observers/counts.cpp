@@ -114,7 +114,7 @@ void Counter::on_block_end(const Block& block) {
 
 void Counter::on_launch_end(const Launch& launch) {
   for (const auto& cluster : launch.clusters()) {
-    for (Block& block : cluster->blocks) {
+    for (const Block& block : cluster->blocks) {
       if (block.live_warps != 0) on_block_end(block);  // A fault cut it short.
     }
   }

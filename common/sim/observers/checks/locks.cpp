@@ -22,11 +22,12 @@ void Locks::on_write(const Access& access) {
   auto& swaps = swaps_[block];
   const unsigned bytes = std::min(access.size, 8u);
   for (const unsigned lane : Each{access.valid & ~access.unchanged}) {
-    Region& region = *access.region[lane];
+    const Region& region = *access.region[lane];
     const uint64_t word = Ordering::word_key(region, access.offset[lane]);
     const unsigned thread = access.warp.thread(lane);
     if (const auto swap = swaps.find(word); swap != swaps.end() && swap->second.thread == thread) {
-      const uint64_t left = region.read(access.offset[lane], bytes).bits;
+      uint64_t left = 0;
+      region.copy_out(&left, access.offset[lane], bytes);
       const bool is_put_back = ((left ^ swap->second.found) & low_bits(8 * bytes)) == 0;
       swaps.erase(swap);
       if (is_put_back) {

@@ -92,7 +92,7 @@ void Buffers::catch_up_with_host(const Region& region) {
 void Buffers::before_launch(const Launch& launch) {
   written_.clear();
   pointed_to_.clear();
-  GlobalMemory& memory = launch.context().memory;
+  const GlobalMemory& memory = launch.context().memory;
   const Region& parameters = launch.parameters();
   for (uint64_t at = 0, address = 0; at + sizeof address <= parameters.size();
        at += sizeof address) {
