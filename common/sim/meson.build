@@ -34,8 +34,8 @@ foreach name, part : {
     'observers/provenance.cpp',
   )],
   'seldom': ['0', files(
-    'ptx/link.cpp', 'device/capture.cpp', 'device/graph.cpp', 'observers/checks/history_report.cpp',
-    'observers/checks/host_accesses.cpp',
+    'ptx/link.cpp', 'device/capture.cpp', 'device/graph.cpp', 'device/graph_nodes.cpp',
+    'observers/checks/history_report.cpp', 'observers/checks/host_accesses.cpp',
   )],
   'cudart': ['0', files(
     'cudart/allocation.cpp', 'cudart/copies.cpp', 'cudart/crash.cpp', 'cudart/errors.cpp', 'cudart/launches.cpp',

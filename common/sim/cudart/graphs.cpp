@@ -1,5 +1,6 @@
 // Capturing graphs, building them by hand, and launching them.
 #include "sim/cudart/session.hpp"
+#include "sim/device/graph_nodes.hpp"
 
 using namespace ladder::sim;
 
@@ -8,75 +9,11 @@ namespace {
 using Node = Graph::Node;
 using Nodes = const cudaGraphNode_t*;
 
-// A node's handle is its graph's, above its index.
-constexpr unsigned kIndexBits = 24;
-
-cudaGraphNode_t handle_of(cudaGraph_t graph, size_t index) {
-  return reinterpret_cast<cudaGraphNode_t>(reinterpret_cast<uintptr_t>(graph) << kIndexBits |
-                                           index);
-}
-
-cudaGraph_t graph_of(cudaGraphNode_t node) {
-  return reinterpret_cast<cudaGraph_t>(reinterpret_cast<uintptr_t>(node) >> kIndexBits);
-}
-
-size_t index_in(const Graph& graph, cudaGraphNode_t node) {
-  const size_t index = reinterpret_cast<uintptr_t>(node) & low_bits(kIndexBits);
-  require_argument(node != nullptr && index < graph.nodes.size());
-  return index;
-}
-
-Node& node_at(Device& device, cudaGraphNode_t node) {
-  Graph& graph = device.graphs.at(graph_of(node));
-  return graph.nodes[index_in(graph, node)];
-}
-
-// Checks the request now, as a GPU's runtime does.
-Node node_for(cudaGraphNodeType type, const Request& request) {
-  request();
-  return {type, request};
-}
-
-Node node_for(const Work& work) { return node_for(node_type_of(work), request_for(work)); }
-
-Node node_for(Device& device, const cudaKernelNodeParams& kernel) {
-  const cudaLaunchConfig_t config{
-      kernel.gridDim, kernel.blockDim, kernel.sharedMemBytes, {}, {}, 0};
-  return {cudaGraphNodeTypeKernel, device.launch_request(kernel.func, config, kernel.kernelParams)};
-}
-
-Node node_for(Device& device, const cudaMemcpy3DParms& box) {
-  return node_for(cudaGraphNodeTypeMemcpy, device.copy_request(box));
-}
-
-Node node_for(Device& device, const cudaMemsetParams& clear) {
-  const unsigned size = clear.elementSize;
-  require_argument(size == 1 || size == 2 || size == 4);
-  return node_for(cudaGraphNodeTypeMemset,
-                  device.clear_request(clear.dst, clear.pitch, clear.value, size,
-                                       {clear.width * size, clear.height}));
-}
-
-Node node_for(Device&, const cudaHostNodeParams& host) {
-  return node_for(HostCall{[host] { host.fn(host.userData); }});
-}
-
-Node copy_node(Device& device, void* to, const void* from, size_t size, cudaMemcpyKind kind) {
-  return node_for(cudaGraphNodeTypeMemcpy, device.copy_request(to, 0, from, 0, {size}, kind));
-}
-
-cudaError_t add(cudaGraphNode_t* added, cudaGraph_t handle, Nodes after, size_t count,
+cudaError_t add(cudaGraphNode_t* added, cudaGraph_t graph, Nodes after, size_t count,
                 const std::function<Node(Device&)>& make) {
   return device_call([&](Device& device) {
-    Graph& graph = device.graphs.at(handle);
-    Node node = make(device);
-    require_argument(count == 0 || after != nullptr);
-    for (cudaGraphNode_t earlier : std::span(after, count)) {
-      require_argument(graph_of(earlier) == handle);
-      node.after.push_back(index_in(graph, earlier));
-    }
-    output(added) = handle_of(handle, graph.nodes.size());
-    graph.nodes.push_back(std::move(node));
+    require_argument(added != nullptr && (count == 0 || after != nullptr));
+    *added = add_node(device, graph, make(device), {after, count});
   });
 }
 
@@ -87,17 +24,11 @@ cudaError_t add(cudaGraphNode_t* added, cudaGraph_t graph, Nodes after, size_t c
              [&](Device& device) { return node_for(device, output(parameters)); });
 }
 
-// In the node's own graph if there is no executable one.
 template <typename Parameters>
 cudaError_t change(std::optional<cudaGraphExec_t> executable, cudaGraphNode_t handle,
                    const Parameters* parameters) {
   return device_call([&](Device& device) {
-    Graph& graph =
-        executable ? device.executables.at(*executable).graph : device.graphs.at(graph_of(handle));
-    Node &node = graph.nodes[index_in(graph, handle)],
-         changed = node_for(device, output(parameters));
-    require_argument(changed.type == node.type);
-    node.request = changed.request;
+    change_node(device, executable, handle, node_for(device, output(parameters)));
   });
 }
 
@@ -204,17 +135,11 @@ cudaError_t cudaGraphAddDependencies(cudaGraph_t handle, Nodes from, Nodes to, s
   const cudaGraphEdgeData* edges = nullptr;
 #endif
   return device_call([&](Device& device) {
-    Graph& graph = device.graphs.at(handle);
+    device.graphs.at(handle);
     require_argument(count == 0 || (from != nullptr && to != nullptr));
     for (size_t k = 0; k < count; ++k) {
-      require_argument(graph_of(from[k]) == handle && graph_of(to[k]) == handle);
-      Node& later = node_at(device, to[k]);
-      later.after.push_back(index_in(graph, from[k]));
-      if (edges == nullptr || edges[k].type != cudaGraphDependencyTypeProgrammatic) continue;
-      require_argument(later.type == cudaGraphNodeTypeKernel);
-      Work work = later.request()[0];
-      std::get<KernelLaunch>(work).shape.overlaps = true;
-      later.request = node_for(work).request;
+      add_edge(device, handle, from[k], to[k],
+               edges != nullptr && edges[k].type == cudaGraphDependencyTypeProgrammatic);
     }
   });
 }
@@ -223,7 +148,7 @@ cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t* nodes, size_t*
   return device_call([&](Device& device) {
     const size_t all = device.graphs.at(graph).nodes.size(), room = output(count);
     for (size_t k = 0; k < room && nodes != nullptr; ++k)
-      nodes[k] = k < all ? handle_of(graph, k) : nullptr;
+      nodes[k] = k < all ? node_handle(graph, k) : nullptr;
     *count = nodes != nullptr ? std::min(room, all) : all;
   });
 }
@@ -231,23 +156,8 @@ cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, cudaGraphNodeType* type) 
   return device_call([&](Device& device) { output(type) = node_at(device, node).type; });
 }
 
-// The arguments that it points to last until the node is asked again.
-cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t handle, cudaKernelNodeParams* kernel) {
-  static auto& lent = *new std::map<cudaGraphNode_t, std::pair<KernelLaunch, std::vector<void*>>>;
-  return device_call([&](Device& device) {
-    const Node& node = node_at(device, handle);
-    require_argument(node.type == cudaGraphNodeTypeKernel);
-    auto& [launch, arguments] = lent[handle] = {std::get<KernelLaunch>(node.request()[0]), {}};
-    for (const Span& span : launch.program->parameters)
-      arguments.push_back(launch.parameters.data() + span.offset);
-    const auto dim = [](const Dim& it) { return dim3(it.x, it.y, it.z); };
-    output(kernel) = {const_cast<void*>(launch.function),
-                      dim(launch.shape.grid),
-                      dim(launch.shape.block),
-                      static_cast<unsigned>(launch.shape.dynamic_shared),
-                      arguments.data(),
-                      nullptr};
-  });
+cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, cudaKernelNodeParams* kernel) {
+  return device_call([&](Device& device) { output(kernel) = kernel_parameters(device, node); });
 }
 cudaError_t cudaGraphKernelNodeSetParams(cudaGraphNode_t node, const cudaKernelNodeParams* kernel) {
   return change({}, node, kernel);

@@ -75,36 +75,13 @@ cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared, 
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* function) {
   return kernel_call(function, [&](Kernel& kernel, const Program& program, const Settings&) {
-    const Dim cluster = required_cluster(kernel, program);
-    output(attributes) = {};
-    attributes->sharedSizeBytes = program.static_shared_size;
-    attributes->localSizeBytes = program.entry().locals_size;
-    attributes->maxThreadsPerBlock = max_threads_per_block(kernel, program);
-    attributes->numRegs = kernel.registers;
-    attributes->ptxVersion = kernel.binary->module->text().target;
-    attributes->binaryVersion = 90;
-    attributes->maxDynamicSharedSizeBytes = max_dynamic_shared(kernel, program);
-    attributes->preferredShmemCarveout = -1;
-    attributes->clusterDimMustBeSet = program.kernel->needs_cluster;
-    attributes->requiredClusterWidth = cluster.x;
-    attributes->requiredClusterHeight = cluster.y;
-    attributes->requiredClusterDepth = cluster.z;
-    attributes->nonPortableClusterSizeAllowed = kernel.large_clusters_allowed;
+    output(attributes) = attributes_of(kernel, program);
   });
 }
 
 cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute attribute, int value) {
   return kernel_call(function, [&](Kernel& kernel, const Program& program, const Settings&) {
-    if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize) {
-      require_argument(value >= 0 &&
-                       value + program.static_shared_size <= sm90::kSharedPerBlockOptIn);
-      kernel.max_dynamic_shared = value;
-    }
-    if (attribute == cudaFuncAttributeNonPortableClusterSizeAllowed)
-      kernel.large_clusters_allowed = value != 0;
-    if (attribute == cudaFuncAttributeRequiredClusterWidth) kernel.required_cluster.x = value;
-    if (attribute == cudaFuncAttributeRequiredClusterHeight) kernel.required_cluster.y = value;
-    if (attribute == cudaFuncAttributeRequiredClusterDepth) kernel.required_cluster.z = value;
+    set_attribute(kernel, program, attribute, value);
   });
 }
 

@@ -110,30 +110,19 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   return cudaEventRecordWithFlags(event, stream, 0);
 }
 
-// How long the simulation took, which says nothing of a GPU.
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
-  static constexpr Rule kNotTimed{
-      "api", "Record both events first, and create them without cudaEventDisableTiming."};
   static constexpr Rule kNotWaitedFor{
       "api",
       "On a GPU this fails with cudaErrorNotReady if the work is not done yet. Call "
       "cudaEventSynchronize() on the later event first.",
       false};
   return device_call([&](Device& device) {
-    float& elapsed = output(milliseconds);
-    const Event &from = device.streams.events.at(start), &to = device.streams.events.at(end);
-    if (!from.recorded || !to.recorded || ((from.flags | to.flags) & cudaEventDisableTiming) != 0) {
-      throw ApiError{cudaErrorInvalidResourceHandle, &kNotTimed,
-                     "the time is asked between events that hold none"};
-    }
-    if (!device.queue.has_run(*from.recorded) || !device.queue.has_run(*to.recorded))
-      throw ApiError{cudaErrorNotReady};
-    if (!device.streams.known_to_host().covers(*to.recorded)) {
+    output(milliseconds) = device.streams.milliseconds_between(start, end);
+    if (!device.streams.known_to_host().covers(*device.streams.events.at(end).recorded)) {
       Session::get().observers.findings.add_at_call(
           kNotWaitedFor, HostTrace::here(),
           "the time is asked of an event that was not waited for");
     }
-    elapsed = std::chrono::duration<float, std::milli>(to.reached - from.reached).count();
   });
 }
 

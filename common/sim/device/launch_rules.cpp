@@ -177,4 +177,36 @@ uint64_t resident_clusters(Shape shape, const Kernel& kernel, const Program& pro
   return std::max<uint64_t>(1, settings.sms * blocks / shape.cluster.volume());
 }
 
+cudaFuncAttributes attributes_of(const Kernel& kernel, const Program& program) {
+  const Dim cluster = required_cluster(kernel, program);
+  cudaFuncAttributes attributes{};
+  attributes.sharedSizeBytes = program.static_shared_size;
+  attributes.localSizeBytes = program.entry().locals_size;
+  attributes.maxThreadsPerBlock = max_threads_per_block(kernel, program);
+  attributes.numRegs = kernel.registers;
+  attributes.ptxVersion = kernel.binary->module->text().target;
+  attributes.binaryVersion = 90;
+  attributes.maxDynamicSharedSizeBytes = max_dynamic_shared(kernel, program);
+  attributes.preferredShmemCarveout = -1;
+  attributes.clusterDimMustBeSet = program.kernel->needs_cluster;
+  attributes.requiredClusterWidth = cluster.x;
+  attributes.requiredClusterHeight = cluster.y;
+  attributes.requiredClusterDepth = cluster.z;
+  attributes.nonPortableClusterSizeAllowed = kernel.large_clusters_allowed;
+  return attributes;
+}
+
+void set_attribute(Kernel& kernel, const Program& program, cudaFuncAttribute attribute, int value) {
+  if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize) {
+    require_argument(value >= 0 &&
+                     value + program.static_shared_size <= sm90::kSharedPerBlockOptIn);
+    kernel.max_dynamic_shared = value;
+  }
+  if (attribute == cudaFuncAttributeNonPortableClusterSizeAllowed)
+    kernel.large_clusters_allowed = value != 0;
+  if (attribute == cudaFuncAttributeRequiredClusterWidth) kernel.required_cluster.x = value;
+  if (attribute == cudaFuncAttributeRequiredClusterHeight) kernel.required_cluster.y = value;
+  if (attribute == cudaFuncAttributeRequiredClusterDepth) kernel.required_cluster.z = value;
+}
+
 }  // namespace ladder::sim

@@ -11,6 +11,9 @@ uint64_t max_threads_per_block(const Kernel& kernel, const Program& program);
 uint64_t max_dynamic_shared(const Kernel& kernel, const Program& program);
 Dim required_cluster(const Kernel& kernel, const Program& program);  // Zeros if it has none.
 
+cudaFuncAttributes attributes_of(const Kernel& kernel, const Program& program);
+void set_attribute(Kernel& kernel, const Program& program, cudaFuncAttribute attribute, int value);
+
 // Fills in the cluster size that the kernel asks for. Throws an ApiError if a GPU would refuse.
 void check_launch(Shape& shape, const Kernel& kernel, const Program& program,
                   const Settings& settings);

@@ -166,4 +166,17 @@ void Streams::host_waits_for(const Clock& operations) {
   host_.join(awaited);
 }
 
+float Streams::milliseconds_between(cudaEvent_t start, cudaEvent_t end) {
+  static constexpr Rule kNotTimed{
+      "api", "Record both events first, and create them without cudaEventDisableTiming."};
+  const Event &from = events.at(start), &to = events.at(end);
+  if (!from.recorded || !to.recorded || ((from.flags | to.flags) & cudaEventDisableTiming) != 0) {
+    throw ApiError{cudaErrorInvalidResourceHandle, &kNotTimed,
+                   "the time is asked between events that hold none"};
+  }
+  if (!queue_.has_run(*from.recorded) || !queue_.has_run(*to.recorded))
+    throw ApiError{cudaErrorNotReady};
+  return std::chrono::duration<float, std::milli>(to.reached - from.reached).count();
+}
+
 }  // namespace ladder::sim

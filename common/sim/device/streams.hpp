@@ -74,6 +74,8 @@ class Streams {
   void do_now(Work work, const HostTrace& called_at = HostTrace::here());
   void record(cudaEvent_t event, cudaStream_t handle, bool external);
   void wait_for(cudaEvent_t event, cudaStream_t handle, bool external);
+  // How long the simulation took, which says nothing of a GPU.
+  float milliseconds_between(cudaEvent_t start, cudaEvent_t end);
   void launch(ExecutableGraph& executable, cudaStream_t handle);
 
   // What the host's calls that synchronise wait for.
