@@ -17,7 +17,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Remark, file, why)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Submission, name, folder, id, late, candidates, unused,
                                    reply_name, roster_line, roster_name)
 
-Cohort::Cohort(const Sources& sources, const Assignment& assignment) {
+Cohort::Cohort(const Sources& sources, const Assignment& assignment)
+    : to_import_(sources.to_import) {
   const auto exists = [](const fs::path& path) {
     std::error_code unreadable;
     return fs::exists(path, unreadable);
@@ -69,7 +70,7 @@ Uploads Cohort::uploads(const Assignment& assignment) const {
   }
   ask("write", request);
   return {read_file(scratch_ / "feedback.zip"),
-          request["to_import"] ? read_file(scratch_ / "import.csv") : ""};
+          to_import_ ? read_file(scratch_ / "import.csv") : ""};
 }
 
 nlohmann::json Cohort::ask(const std::string& verb, const nlohmann::json& request) const {

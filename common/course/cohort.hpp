@@ -39,6 +39,7 @@ class Cohort {
   nlohmann::json ask(const std::string& verb, const nlohmann::json& request) const;
 
   TempDir scratch_;
+  bool to_import_;
   nlohmann::json request_;
 };
 

@@ -14,8 +14,8 @@ namespace ladder::course {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reading, count, got, at_least, at_most, why, idle)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseResult, what, large, right, raced, error)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Survey, cases, readings, from_input)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Evidence, right, clean, within_budget, outcome, text, verdict,
-                                   survey, timed_out, unmodelled, seconds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Evidence, right, clean, within_budget, outcome, text, refusal,
+                                   verdict, survey, timed_out, unmodelled, seconds)
 
 namespace {
 
@@ -97,6 +97,7 @@ Evidence Examiner::judge(const Exercise& exercise, const std::string& source) co
       judgement,
       error != nullptr ? error->kind : "passed",
       unplaced(without_colour(judgement_text(exercise, judgement))),
+      judgement.survey.cases.empty() && error != nullptr ? unplaced(error->message) : "",
       judgement_json(exercise, judgement),
       judgement.survey,
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()};

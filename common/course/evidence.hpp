@@ -11,9 +11,10 @@
 namespace ladder::course {
 
 struct Evidence : Verdict {
-  std::string outcome;  // "passed", or the first error's kind.
-  std::string text;     // As `try` prints it.
-  nlohmann::json verdict;
+  std::string outcome;     // "passed", or the first error's kind.
+  std::string text;        // As `try` prints it.
+  std::string refusal;     // Why no case was run, if none was.
+  nlohmann::json verdict;  // As `try --json` prints it, only to be printed again.
   Survey survey;
   double seconds = 0;
 };

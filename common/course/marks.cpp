@@ -17,11 +17,11 @@ constexpr double kEdgesCost = 1.0 / 3;   // Of what one edge case keeps, if near
 constexpr double kRaceKeepsOfFew = 0.8;  // Of the technique's share, where nothing else is earned.
 
 // Takes shares away, one after another, in whole hundredths of a point.
-class Ledger {
+class Deductions {
  public:
-  explicit Ledger(double points) : points_(points), mark_{points} {}
+  explicit Deductions(double points) : points_(points), mark_{points} {}
 
-  Ledger& leave(double share, std::string fault, std::string why) {
+  Deductions& leave(double share, std::string fault, std::string why) {
     share_ = share;
     const double score = std::min(mark_.score, std::round(points_ * share * 100) / 100);
     const double lost = std::round((mark_.score - score) * 1e6) / 1e6;
@@ -29,7 +29,7 @@ class Ledger {
     mark_.score = score;
     return *this;
   }
-  Ledger& keep(double part, std::string fault, std::string why) {
+  Deductions& keep(double part, std::string fault, std::string why) {
     return leave(share_ * part, std::move(fault), std::move(why));
   }
   const Mark& mark() const { return mark_; }
@@ -69,29 +69,32 @@ bool is_sound(const CaseResult& result) { return result.right && result.error.em
 bool is_flawless(const CaseResult& result) { return is_sound(result) && !result.raced; }
 
 // Where the file was handed out with a bug: is it still there on most of the cases that showed it?
-bool charge_bug_left(Ledger& ledger, const Survey& work, const Survey& start, double off_task) {
+bool charge_bug_left(Deductions& deductions, const Survey& work, const Survey& start,
+                     double off_task) {
   size_t showed = 0, mended = 0;
   for (size_t k = 0; k < start.cases.size(); ++k) {
     showed += !is_flawless(start.cases[k]);
     mended += !is_flawless(start.cases[k]) && is_flawless(work.cases[k]);
   }
   if (2 * mended >= showed) return false;
-  ledger.keep(off_task * 2 * mended / showed, "not mended",
-              fmt::format("The fault is not mended: {} of the {} that failed as handed out still "
-                          "fail.",
-                          showed - mended, counted(showed, "case")));
+  deductions.keep(
+      off_task * 2 * mended / showed, "not mended",
+      fmt::format("The fault is not mended: {} of the {} that failed as handed out still "
+                  "fail.",
+                  showed - mended, counted(showed, "case")));
   return true;
 }
 
 // Where it was handed out right and slow: how far each count has come. Those are then settled.
-void charge_slowness_left(Ledger& ledger, std::vector<Reading>& readings, const Survey& start) {
+void charge_slowness_left(Deductions& deductions, std::vector<Reading>& readings,
+                          const Survey& start) {
   if (!std::ranges::all_of(start.cases, is_flawless)) return;
   for (size_t k = 0; k < std::min(readings.size(), start.readings.size()); ++k) {
     const Reading& before = start.readings[k];
     if (before.in_range() || readings[k].in_range()) continue;
     const double progress = 1 - distance_to_budget(readings[k]) / distance_to_budget(before);
     const bool counts = progress >= kLeastProgress;
-    ledger.keep(
+    deductions.keep(
         counts ? kNearKeeps * progress * progress : 0,
         counts ? fault_name(readings[k]) : "not mended",
         fmt::format("{} As handed out it had {}.", broken_text(readings[k]), grouped(before.got)));
@@ -110,7 +113,8 @@ std::optional<double> kept_despite(const Reading& reading, const Bound& bound, b
 }
 
 // Returns the share of what is left that a race would leave.
-double charge_results(Ledger& ledger, const Assigned& task, const Survey& work, bool was_right) {
+double charge_results(Deductions& deductions, const Assigned& task, const Survey& work,
+                      bool was_right) {
   const auto is_large_and_right = [](const CaseResult& each) { return each.large && each.right; };
   const bool works =
       work.cases.back().right || std::ranges::count_if(work.cases, is_large_and_right) > 1;
@@ -132,13 +136,13 @@ double charge_results(Ledger& ledger, const Assigned& task, const Survey& work, 
       fmt::join(failing.begin(), failing.begin() + std::min<size_t>(failing.size(), 2), "; "),
       failing.size() > 2 ? "; and so on" : "");
   if (!works) {
-    ledger.keep(was_right ? shares.technique / 2 : shares.technique, fault_name(kind),
-                "The technique is there, but it does not work. " + which);
+    deductions.keep(was_right ? shares.technique / 2 : shares.technique, fault_name(kind),
+                    "The technique is there, but it does not work. " + which);
     return std::max(shares.race, kRaceKeepsOfFew);
   }
   const double spread = (failing.size() - 1.0) / work.cases.size();
-  ledger.keep(shares.edge_case * (1 - kEdgesCost * spread),
-              only_empty ? "the empty input" : fault_name(kind), which);
+  deductions.keep(shares.edge_case * (1 - kEdgesCost * spread),
+                  only_empty ? "the empty input" : fault_name(kind), which);
   return shares.race;
 }
 
@@ -149,37 +153,39 @@ Mark mark_by_parts(const Assigned& task, const Evidence& work) {
   const Credit& credit = task.credit;
   const double results = credit.results * work.right, clean = credit.no_findings * work.clean;
   const std::string fault = fault_name(work.outcome);
-  Ledger ledger(task.points);
+  Deductions deductions(task.points);
   if (!work.right) {
-    return ledger.leave(0, fault, "Not every result is right, and no part is earned without that.")
+    return deductions
+        .leave(0, fault, "Not every result is right, and no part is earned without that.")
         .mark();
   }
   if (!work.clean) {
-    ledger.leave(results + credit.within_budget, fault, "The simulator found an error.");
+    deductions.leave(results + credit.within_budget, fault, "The simulator found an error.");
   }
-  if (!work.within_budget) ledger.leave(results + clean, "budget", "It is not within the budget.");
-  return ledger.mark();
+  if (!work.within_budget)
+    deductions.leave(results + clean, "budget", "It is not within the budget.");
+  return deductions.mark();
 }
 
 Mark mark_by_task(const Assigned& task, const Evidence& work,
                   const std::optional<Evidence>& start) {
   if (work.passed()) return {task.points};
-  Ledger ledger(task.points);
+  Deductions deductions(task.points);
   const Survey& survey = work.survey;
   if (survey.cases.empty()) {
-    const std::string refusal = work.verdict["findings"][0]["message"];
-    return ledger.keep(0, fault_name(work.outcome), "It was not run: " + refusal + ".").mark();
+    return deductions.keep(0, fault_name(work.outcome), "It was not run: " + work.refusal + ".")
+        .mark();
   }
-  if (start && charge_bug_left(ledger, survey, start->survey, task.shares.off_task)) {
-    return ledger.mark();
+  if (start && charge_bug_left(deductions, survey, start->survey, task.shares.off_task)) {
+    return deductions.mark();
   }
   std::vector<Reading> readings = survey.readings;
-  if (start) charge_slowness_left(ledger, readings, start->survey);
+  if (start) charge_slowness_left(deductions, readings, start->survey);
 
   const size_t races = std::ranges::count_if(survey.cases, &CaseResult::raced);
   const bool flawless = std::ranges::all_of(survey.cases, is_flawless);
   if (!survey.from_input) {
-    return ledger
+    return deductions
         .keep(0, work.outcome == "result" ? "no answer from the input" : fault_name(work.outcome),
               "On the large cases, it gives no answer that a kernel made from the input.")
         .mark();
@@ -189,22 +195,24 @@ Mark mark_by_task(const Assigned& task, const Evidence& work,
   };
   for (size_t k = 0; k < readings.size(); ++k) {
     if (kept(k)) continue;
-    ledger.keep(task.shares.off_task, fault_name(readings[k]),
-                "This is not the task. " + broken_text(readings[k]));
-    if (!flawless) ledger.keep(0, races > 0 ? "race" : "wrong result", "Nor is every case right.");
-    return ledger.mark();
+    deductions.keep(task.shares.off_task, fault_name(readings[k]),
+                    "This is not the task. " + broken_text(readings[k]));
+    if (!flawless)
+      deductions.keep(0, races > 0 ? "race" : "wrong result", "Nor is every case right.");
+    return deductions.mark();
   }
 
   const bool was_right = start && std::ranges::all_of(start->survey.cases, is_flawless);
-  const double race_keeps = charge_results(ledger, task, survey, was_right);
+  const double race_keeps = charge_results(deductions, task, survey, was_right);
   if (races > 0) {
-    ledger.keep(race_keeps, "race",
-                fmt::format("It has a race, on {} of the {} cases.", races, survey.cases.size()));
+    deductions.keep(
+        race_keeps, "race",
+        fmt::format("It has a race, on {} of the {} cases.", races, survey.cases.size()));
   }
   for (size_t k = 0; k < readings.size(); ++k) {
-    ledger.keep(kept(k).value_or(1), fault_name(readings[k]), broken_text(readings[k]));
+    deductions.keep(kept(k).value_or(1), fault_name(readings[k]), broken_text(readings[k]));
   }
-  return ledger.mark();
+  return deductions.mark();
 }
 
 }  // namespace ladder::course
