@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <climits>
 #include <set>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 #include "course/feedback.hpp"
 #include "course/fields.hpp"
@@ -232,6 +234,26 @@ nlohmann::json Gradebook::gradescope(const Submission& submission,
           {"stdout_visibility", "hidden"},
           {"tests", tests},
           {"extra_data", {{"version", kCourseFormat}, {"confined", not_confined.empty()}}}};
+}
+
+std::vector<fs::path> gradescope_files(const fs::path& target,
+                                       const std::vector<Submission>& submissions) {
+  if (target.extension() == ".json") {
+    if (submissions.size() == 1) return {target};
+    throw Error("--gradescope FILE.json holds one submission. For several, name a folder");
+  }
+  std::vector<fs::path> files;
+  for (const Submission& submission : submissions) {
+    // A name may come from an archive, and must not lead out of the folder.
+    fs::path folder = target;
+    for (const fs::path& part :
+         fs::path(replace_all("/" + submission.name, "/..", "/__")).relative_path())
+      folder /= part.string().size() > NAME_MAX ? shortened(part, 50, "...") : part.string();
+    while (std::ranges::count(files, folder / "results.json") > 0) folder += "+";
+    files.push_back(folder / "results.json");
+    fs::create_directories(files.back().parent_path());
+  }
+  return files;
 }
 
 }  // namespace ladder::course

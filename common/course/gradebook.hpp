@@ -19,4 +19,8 @@ struct Gradebook {
   nlohmann::json gradescope(const Submission& submission, const std::string& visibility) const;
 };
 
+// A path that ends in .json is one submission's file. Any other is a folder with one for each.
+std::vector<fs::path> gradescope_files(const fs::path& target,
+                                       const std::vector<Submission>& submissions);
+
 }  // namespace ladder::course

@@ -4,6 +4,8 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "base/error.hpp"
+#include "base/process.hpp"
 #include "base/text.hpp"
 #include "course/config.hpp"
 #include "course/project.hpp"
@@ -100,6 +102,50 @@ std::vector<MachineFact> machine_facts() {
                                     {"libraries", LADDER_LIBRARIES}};
   if (Project::get().build_dir()) facts.push_back(ninja_fact());
   return facts;
+}
+
+std::string Tool::version() const {
+  try {
+    const Finished finished = run_program({.argv = ask, .max_seconds = 30});
+    if (!finished.ok()) return "";
+    for (std::string word : split_words(finished.out)) {
+      word = word.substr(0, word.find_first_not_of("0123456789."));
+      if (word.ends_with('.')) word.pop_back();
+      if (word.find('.') != word.npos && word[0] != '.') return word;
+    }
+    return "found";
+  } catch (const Error&) {
+    return "";
+  }
+}
+
+std::vector<Tool> known_tools() {
+  const std::string setup = Project::get().command() + " setup";
+  const std::string by_script = Project::get().build_dir() ? setup : "";
+  return {
+      {"nvcc",
+       {fs::exists(LADDER_NVCC) ? LADDER_NVCC : "nvcc", "--version"},
+       "compiling kernels",
+       by_script},
+      {"g++", {"g++", "-dumpfullversion"}, "compiling host code", by_script},
+      {"meson", {"meson", "--version"}, "building", by_script},
+      {"ninja", {Project::get().ninja(), "--version"}, "building", by_script},
+      {"matplotlib",
+       {"python3", "-c", "import matplotlib; print(matplotlib.__version__)"},
+       "compare's charts",
+       setup + " charts"},
+      {"mdbook", {"mdbook", "--version"}, "book", setup + " book"},
+      {"rsvg-convert", {"rsvg-convert", "--version"}, "draw's .png and .pdf", setup + " pictures"},
+      {"nvdisasm", {"nvdisasm", "--version"}, "profile", setup + " disassembler"},
+      {"bubblewrap",
+       {"bwrap", "--version"},
+       "confining grade",
+       "optional: your system's package of that name"},
+      {"compute-sanitizer",
+       {"compute-sanitizer", "--version"},
+       "checking on a GPU",
+       setup + " sanitizer"},
+      {"ncu", {"ncu", "--version"}, "profiling on a GPU", setup + " profiler"}};
 }
 
 }  // namespace ladder::course

@@ -14,4 +14,16 @@ struct MachineFact {
 
 std::vector<MachineFact> machine_facts();
 
+struct Tool {
+  const char* name;
+  std::vector<std::string> ask;  // Prints its version.
+  const char* needed_for;
+  std::string mend;
+
+  // The first dotted number that it prints. Empty if it is missing or does not work.
+  std::string version() const;
+};
+
+std::vector<Tool> known_tools();
+
 }  // namespace ladder::course

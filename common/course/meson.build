@@ -66,11 +66,13 @@ course_sources = files(
   'sandbox.cpp',
   'verdict.cpp',
   'workspace.cpp',
+  'run/benchmark.cpp',
   'run/compile.cpp',
   'run/nvcc_flags.cpp',
   'run/profiling.cpp',
   'run/python.cpp',
   'run/schedules.cpp',
   'run/subject.cpp',
+  'run/tests.cpp',
   'run/tools.cpp',
 )

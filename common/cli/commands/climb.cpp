@@ -1,7 +1,6 @@
 // A bare `ladder`: every stage, one table.
 #include "cli/shared.hpp"
 #include "course/run/ladder_run.hpp"
-#include "report/profile_text.hpp"
 
 namespace ladder::cli {
 namespace {
@@ -32,20 +31,6 @@ std::vector<std::string> captions(const Runs& runs) {
                                 stage.number, text));
   }
   return lines;
-}
-
-using Bounds = std::map<std::string, std::string>;  // By stage: "latency, about 123 µs".
-
-// `refresh` keeps the record, since profiles take a minute.
-Bounds recorded_bounds() {
-  const auto record =
-      nlohmann::json::parse(read_file(Project::get().root() / "notes/results/bounds.json"));
-  Bounds bounds;
-  for (const auto& [name, entry] : record.items()) {
-    bounds[name] = fmt::format("{}, {}", entry.at("bound").get<std::string>(),
-                               estimate_text(entry.at("microseconds")));
-  }
-  return bounds;
 }
 
 // The table, a row at a time: its columns are as wide as any stage could need.

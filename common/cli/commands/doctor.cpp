@@ -1,4 +1,3 @@
-#include "base/process.hpp"
 #include "cli/shared.hpp"
 #include "course/config.hpp"
 #include "course/machine.hpp"
@@ -6,58 +5,6 @@
 
 namespace ladder::cli {
 namespace {
-
-struct Tool {
-  const char* name;
-  std::vector<std::string> ask;  // Prints its version.
-  const char* needed_for;
-  std::string mend;
-};
-
-// The first dotted number that it prints. Empty if it is missing or does not work.
-std::string version_of(const Tool& tool) {
-  try {
-    const Finished finished = run_program({.argv = tool.ask, .max_seconds = 30});
-    if (!finished.ok()) return "";
-    for (std::string word : split_words(finished.out)) {
-      word = word.substr(0, word.find_first_not_of("0123456789."));
-      if (word.ends_with('.')) word.pop_back();
-      if (word.find('.') != word.npos && word[0] != '.') return word;
-    }
-    return "found";
-  } catch (const Error&) {
-    return "";
-  }
-}
-
-std::vector<Tool> tools() {
-  const std::string setup = Project::get().command() + " setup";
-  const std::string by_script = Project::get().build_dir() ? setup : "";
-  return {
-      {"nvcc",
-       {fs::exists(LADDER_NVCC) ? LADDER_NVCC : "nvcc", "--version"},
-       "compiling kernels",
-       by_script},
-      {"g++", {"g++", "-dumpfullversion"}, "compiling host code", by_script},
-      {"meson", {"meson", "--version"}, "building", by_script},
-      {"ninja", {Project::get().ninja(), "--version"}, "building", by_script},
-      {"matplotlib",
-       {"python3", "-c", "import matplotlib; print(matplotlib.__version__)"},
-       "compare's charts",
-       setup + " charts"},
-      {"mdbook", {"mdbook", "--version"}, "book", setup + " book"},
-      {"rsvg-convert", {"rsvg-convert", "--version"}, "draw's .png and .pdf", setup + " pictures"},
-      {"nvdisasm", {"nvdisasm", "--version"}, "profile", setup + " disassembler"},
-      {"bubblewrap",
-       {"bwrap", "--version"},
-       "confining grade",
-       "optional: your system's package of that name"},
-      {"compute-sanitizer",
-       {"compute-sanitizer", "--version"},
-       "checking on a GPU",
-       setup + " sanitizer"},
-      {"ncu", {"ncu", "--version"}, "profiling on a GPU", setup + " profiler"}};
-}
 
 std::string what_runs_where(const Gpu& gpu) {
   if (!gpu.usable()) {
@@ -78,8 +25,8 @@ int doctor(const Arguments& arguments) {
   const Gpu& gpu = local_gpu();
   nlohmann::json versions;
   Table table({"tool", "version", "for", ""});
-  for (const Tool& tool : tools()) {
-    const std::string version = version_of(tool);
+  for (const Tool& tool : known_tools()) {
+    const std::string version = tool.version();
     versions[tool.name] = or_null(version);
     table.add({tool.name, version.empty() ? paint(Colour::kYellow, "missing") : version,
                tool.needed_for, version.empty() ? tool.mend : ""});

@@ -1,4 +1,3 @@
-#include <climits>
 #include <set>
 
 #include "cli/shared.hpp"
@@ -10,27 +9,6 @@ namespace ladder::cli {
 namespace {
 
 constexpr uint64_t kMostJobs = 1024;
-
-// A path that ends in .json is one submission's file. Any other is a folder with one for each.
-std::vector<fs::path> gradescope_files(const fs::path& target,
-                                       const std::vector<Submission>& submissions) {
-  if (target.extension() == ".json") {
-    if (submissions.size() == 1) return {target};
-    throw Error("--gradescope FILE.json holds one submission. For several, name a folder");
-  }
-  std::vector<fs::path> files;
-  for (const Submission& submission : submissions) {
-    // A name may come from an archive, and must not lead out of the folder.
-    fs::path folder = target;
-    for (const fs::path& part :
-         fs::path(replace_all("/" + submission.name, "/..", "/__")).relative_path())
-      folder /= part.string().size() > NAME_MAX ? shortened(part, 50, "...") : part.string();
-    while (std::ranges::count(files, folder / "results.json") > 0) folder += "+";
-    files.push_back(folder / "results.json");
-    fs::create_directories(files.back().parent_path());
-  }
-  return files;
-}
 
 void warn_if_open(const std::string& not_confined) {
   if (not_confined.empty()) return;

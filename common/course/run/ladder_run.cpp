@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 
 #include <mutex>
+#include <nlohmann/json.hpp>
 #include <thread>
 
 #include "base/parallel.hpp"
 #include "base/text.hpp"
+#include "course/project.hpp"
+#include "report/profile_text.hpp"
 
 namespace ladder::course {
 
@@ -67,6 +70,17 @@ std::string what_fell(const StageInfo& stage, const Runs& runs) {
     text += grouped(runs.at(baseline->name).run.counts.*cut->count) + " -> ";
   }
   return text + grouped(mine.run.counts.*cut->count);
+}
+
+Bounds recorded_bounds() {
+  const auto record =
+      nlohmann::json::parse(read_file(Project::get().root() / "notes/results/bounds.json"));
+  Bounds bounds;
+  for (const auto& [name, entry] : record.items()) {
+    bounds[name] = fmt::format("{}, {}", entry.at("bound").get<std::string>(),
+                               estimate_text(entry.at("microseconds")));
+  }
+  return bounds;
 }
 
 }  // namespace ladder::course

@@ -21,4 +21,9 @@ Runs run_stages(const std::vector<const StageInfo*>& stages, const std::string& 
 // Empty unless the runs that it needs were simulated.
 std::string what_fell(const StageInfo& stage, const Runs& runs);
 
+using Bounds = std::map<std::string, std::string>;  // By stage: "latency, about 123 µs".
+
+// `refresh` keeps the record, since profiles take a minute.
+Bounds recorded_bounds();
+
 }  // namespace ladder::course

@@ -1,0 +1,35 @@
+// A run of the benchmark, made on this machine's GPU or taken from the record.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "course/run/ladder_run.hpp"
+
+namespace ladder::course {
+
+struct BenchRequest {
+  std::vector<const StageInfo*> named;  // All of them if there are none.
+  std::vector<std::string> suites;
+  std::optional<uint64_t> n, bins, rows, cols;
+  bool warm = false;
+};
+
+// Leaves Google Benchmark's JSON in `results`, and returns its exit status. `passed_on` is for it
+// too. With `raw`, its own output is shown.
+int run_benchmark(const BenchRequest& request, const std::vector<std::string>& passed_on, bool raw,
+                  const fs::path& results);
+
+struct RecordedRun {
+  // Throws an Error that starts with `why` if the record has no such run.
+  RecordedRun(const BenchRequest& request, const SimSettings& settings, const std::string& why);
+
+  fs::path file;
+  Runs runs;  // The stages on the simulator, for their counts.
+
+  nlohmann::json json() const;
+};
+
+void print_tables(const BenchRequest& request, const fs::path& results,
+                  const RecordedRun* recorded = nullptr);
+
+}  // namespace ladder::course

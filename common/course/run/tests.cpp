@@ -1,0 +1,49 @@
+#include "course/run/tests.hpp"
+
+#include "base/error.hpp"
+#include "base/lists.hpp"
+#include "course/project.hpp"
+
+namespace ladder::course {
+namespace {
+
+// Meson counts programs. Its JUnit log holds each GoogleTest case.
+Tally tally_of(std::string_view junit) {
+  constexpr std::string_view kOpening = "<testcase ";
+  Tally tally;
+  for (size_t at = junit.find(kOpening); at != junit.npos;) {
+    const size_t next = junit.find(kOpening, at + 1);
+    const std::string_view element = junit.substr(at, next - at);
+    const auto has = [&](std::string_view text) { return element.find(text) != element.npos; };
+    const bool failed = has("<failure") || has("<error");
+    ++(failed ? tally.failed : has("<skipped") ? tally.skipped : tally.passed);
+    at = next;
+  }
+  return tally;
+}
+
+}  // namespace
+
+std::optional<Tally> run_tests(const std::vector<std::string>& words, Stream out) {
+  const auto& build = Project::get().build_dir();
+  if (!build) throw Error("the tests are not installed: run `./ladder test` in a source checkout");
+  if (fs::exists(Project::get().root() / "handout.json")) {
+    throw Error("a handout has no tests, since they hold answers. `./ladder` checks every stage");
+  }
+  const fs::path log = *build / "meson-logs/testlog.junit.xml";
+  fs::remove(log);
+  const Finished finished =
+      run_program({.argv = concat({"meson", "test", "-C", *build, "--print-errorlogs"}, words),
+                   .out = out,
+                   .err = Stream::kInherit});
+  if (!fs::exists(log)) {
+    if (finished.ok()) return std::nullopt;
+    throw Error("no test ran: meson " + describe_end(finished));
+  }
+  Tally tally = tally_of(read_file(log));
+  if (!finished.ok())
+    tally.failed = std::max(tally.failed, 1);  // One may fail after its last case.
+  return tally;
+}
+
+}  // namespace ladder::course
