@@ -1,6 +1,8 @@
 // Dependencies point one way, as CONTRIBUTING.md draws them.
 #include <set>
 
+#include "course/exercise.hpp"
+#include "course/stages.hpp"
 #include "ladder.hpp"
 
 TEST(Layers, EachFolderIncludesOnlyThoseBelowIt) {
@@ -49,4 +51,18 @@ TEST(Layers, EachFolderIncludesOnlyThoseBelowIt) {
     }
   }
   EXPECT_GT(includes, 100U);
+}
+
+TEST(Layers, AStageOrAnExerciseIncludesOnlyItsInterface) {
+  std::map<std::string, std::string> interfaces;  // By file.
+  for (const auto& stage : ladder::course::all_stages()) interfaces[stage.source()] = "stage";
+  for (const auto& exercise : ladder::course::all_exercises())
+    interfaces[exercise.start()] = interfaces[exercise.solution()] = "exercise";
+  EXPECT_GT(interfaces.size(), 50U);
+  for (const auto& [file, interface] : interfaces) {
+    for (const std::string& line : ladder::split_lines(read_file(file))) {
+      if (!line.starts_with("#include \"")) continue;
+      EXPECT_EQ(line, "#include \"harness/" + interface + ".hpp\"") << file;
+    }
+  }
 }
