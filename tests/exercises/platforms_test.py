@@ -147,6 +147,20 @@ class Downloads(Course):
         for words in (["class"], map(str, self.home.glob("class/*"))):
             self.assertEqual(self.scores(*words), {"hw_2025_10_ana": 10, "hw_2025_10_bo": 9})
 
+    def test_numbers_in_folders_names_do_not_make_two_students_one(self) -> None:
+        classes = [
+            ("lab_1_1001_ana", "lab_1_1002_bo"),
+            ("ana_2025_01_31", "bo_2025_02_01"),
+            ("cs101_2025_1_ana.lee", "cs101_2025_2_bo.li"),
+        ]
+        for k, (ana, bo) in enumerate(classes):
+            self.put({f"{ana}/atomic_sum.cu": BLANK, f"{bo}/atomic_sum.cu": RIGHT}, f"folders{k}")
+            zips = {f"{ana}.zip": BLANK, f"{bo}.zip": RIGHT}
+            self.put({n: zipped({"atomic_sum.cu": text}) for n, text in zips.items()}, f"zips{k}")
+            for kind in (f"folders{k}", f"zips{k}"):
+                for words in ([kind], map(str, self.home.glob(f"{kind}/*"))):
+                    self.assertEqual(self.scores(*words), {ana: 0, bo: 10}, kind)
+
     def test_takes_the_file_that_was_meant(self) -> None:
         project = {"ladder": "", "meson.build": "", "tests/atomic_sum.cheat.cu": RIGHT}
         cases = {

@@ -54,10 +54,27 @@ def bare(name: str) -> str:
     return re.sub(r"\.(zip|tgz|tar(\.\w+)?)$", "", name, flags=re.IGNORECASE) or name
 
 
-def are_dates(owners: list[Student]) -> bool:
-    """hw_2025_10_ana and hw_2025_10_bo look like Canvas's names, but each upload has one number."""
-    names = {(one.id, one.files[0].upload, bare(one.uploads[0])) for one in owners if one.uploads}
-    return len({name[:2] for name in names}) < len(names)
+def is_bundle(owner: Student) -> bool:
+    """Does the name that looks like Canvas's belong to a folder or an archive?"""
+    name = owner.uploads[0]
+    inside = len(owner.files[0].parts) > 1
+    return inside or is_archive(name) or (owner.source.name == name and owner.source.is_dir())
+
+
+def only_resemble_canvas(owners: list[Student]) -> bool:
+    """As ana_2025_01_31 and bo_2025_02_01 do, or lab_1_1001_ana and lab_1_1002_bo.
+
+    In Canvas an id has one name, an upload has a number to itself, and a class has several names.
+    """
+    owners = [one for one in owners if one.uploads]
+    people = {(one.id, one.name.casefold()) for one in owners}
+    uploads = {(one.id, one.files[0].upload, bare(one.uploads[0])) for one in owners}
+    bundles = {(one.id, one.files[0].upload) for one in owners if is_bundle(one)}
+    return (
+        len(dict(people)) < len(people)
+        or len({upload[:2] for upload in uploads}) < len(uploads)
+        or (len({name for _, name in people}) == 1 and len(dict(bundles)) < len(bundles))
+    )
 
 
 def confined(files: list[File], folder: Path | None) -> list[File]:
@@ -81,7 +98,7 @@ class Intake(contextlib.ExitStack):
         self.notes: list[str] = []
 
         owners = [owner_of(on_disk(path.resolve(), (path.name,)), path) for path in paths]
-        by_name = layout != "student" and not are_dates([owner for owner in owners if owner])
+        by_name = layout != "student" and not only_resemble_canvas([one for one in owners if one])
         for path, owner in zip(paths, owners, strict=True):
             if owner and by_name and os.path.exists(path):
                 self.add_part_of_download(path, owner)
@@ -169,7 +186,8 @@ class Intake(contextlib.ExitStack):
         others = [file for file, owner in zip(files, owners, strict=True) if not owner]
         answers = sum(is_archive(f.name) or bool(match_of(f, self.known)) for f in others)
         students = len({(owner.name, owner.id) for owner in named})
-        return len(named) > answers and (self.alone or students > 1) and not are_dates(named)
+        supported = len(named) > answers and (self.alone or students > 1)
+        return supported and not only_resemble_canvas(named)
 
     def unwrapped(self, files: list[File]) -> list[File]:
         """Without the folders that hold all of them and are no student's."""
