@@ -75,8 +75,8 @@ void TotalsGuard::add(const Record& row, size_t column, double value) {
   const bool is_mean = enough && about(value, sum_ / rows_);
   // LibreOffice names a subtotal after the rows above it: "Fruit", and then "Fruit Result".
   const std::string& name = row.cells[column == 0 && row.cells.size() > 1];
-  const bool extends = enough && about(value, sum_) && name.starts_with(last_name_ + " ");
-  last_name_ = name;
+  const bool extends = enough && about(value, sum_) && name.starts_with(only_name_ + " ");
+  if (name != only_name_) only_name_ = rows_ == 0 ? name : "";
   if ((label.mentions || extends) && enough && about(value, sum_, label.is_bare ? 0.05 : 0.005))
     refuse_total(row.line);
   if (label.is_bare && (is_mean || suspect_ != 0))

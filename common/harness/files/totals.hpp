@@ -22,8 +22,8 @@ class TotalsGuard {
  private:
   enum class Kind { kNone, kWord, kFigure };
   bool is_pivot_;
-  std::string last_name_;
-  size_t groups_ = 0;  // Of rows that add up to the one above them. The last may be unfinished.
+  std::string only_name_;  // Of every row so far, or else empty.
+  size_t groups_ = 0;      // Of rows that add up to the one above them. The last may be unfinished.
   double group_head_ = 0, group_sum_ = 0;
   size_t rows_ = 0, nonzero_rows_ = 0;
   double sum_ = 0, smallest_ = HUGE_VAL, largest_ = -HUGE_VAL;
