@@ -57,7 +57,7 @@ TEST(Layers, AStageOrAnExerciseIncludesOnlyItsInterface) {
   std::map<std::string, std::string> interfaces;  // By file.
   for (const auto& stage : ladder::course::all_stages()) interfaces[stage.source()] = "stage";
   for (const auto& exercise : ladder::course::all_exercises())
-    interfaces[exercise.start()] = interfaces[exercise.solution()] = "exercise";
+    interfaces[exercise.start()] = interfaces[exercise.folder / exercise.solution()] = "exercise";
   EXPECT_GT(interfaces.size(), 50U);
   for (const auto& [file, interface] : interfaces) {
     for (const std::string& line : ladder::split_lines(read_file(file))) {
