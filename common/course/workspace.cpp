@@ -93,6 +93,14 @@ ExerciseFile match_exercise_file(const std::string& word, const std::vector<Exer
 }
 
 ExerciseFile find_exercise_file(const std::string& word, const std::vector<Exercise>& among) {
+  const Exercise* listed = match_exercise(word, among);
+  if (listed != nullptr && !env_variable("LADDER_WORKSPACE").empty()) {
+    const fs::path own = working_copy(*listed);
+    std::error_code absent;
+    if (word != listed->name && fs::exists(word, absent) && !fs::equivalent(word, own, absent))
+      fmt::print(stderr, "note: with LADDER_WORKSPACE set, {} means {}\n", word, shown(own));
+    return {listed, own};
+  }
   if (ExerciseFile found = match_exercise_file(word, among); found.exercise) return found;
   return {&find_exercise(word, among), fs::absolute(word)};
 }

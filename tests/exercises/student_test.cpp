@@ -183,25 +183,37 @@ TEST_F(Student, APathMeansTheFileThatItNames) {
     return shell("cd " + folder + " && \"$LADDER_PROGRAM\" " + words);
   };
   EXPECT_EQ(in_folder("friend", "check exercises/atomic_sum.cu --n 9").exit_code, 0);
-  EXPECT_EQ(in_folder("friend", "try exercises/atomic_sum.cu").exit_code, 0);
+  EXPECT_EQ(in_folder(".", "try friend/exercises/atomic_sum.cu").exit_code, 0);
   EXPECT_EQ(status(), "new");
-  EXPECT_THAT(in_folder("friend", "reset exercises/atomic_sum.cu").err,
+  EXPECT_THAT(in_folder(".", "reset friend/exercises/atomic_sum.cu").err,
               HasSubstr("is not your working copy"));
   EXPECT_EQ(in_folder("exercises", "try atomic_sum.cu").exit_code, 1);
   EXPECT_EQ(status(), "tried");
 }
 
-TEST_F(Student, TheListedPathMeansTheWorkingCopyFromTheCheckout) {
+TEST_F(Student, TheListedPathMeansTheWorkingCopyFromAnyFolder) {
   const std::string listed = json({"exercises"})["exercises"][0]["file"];
-  const auto from_checkout = [&](const std::string& command) {
-    return run_in_workspace(
-        {"env", "-C", source_root(), std::getenv("LADDER_PROGRAM"), command, listed});
-  };
-  put_file(file, solution_of("atomic_sum"));
-  EXPECT_EQ(from_checkout("try").exit_code, 0);
-  EXPECT_EQ(status(), "passed");
-  EXPECT_EQ(from_checkout("reset").exit_code, 0);
-  EXPECT_EQ(read_file(file), start_of("atomic_sum"));
+  put_file(home / "handout" / listed, start_of("atomic_sum"));
+  for (const fs::path& folder : {source_root(), home / "handout"}) {
+    const auto from_there = [&](const std::string& command) {
+      return run_in_workspace(
+          {"env", "-C", folder, std::getenv("LADDER_PROGRAM"), command, listed});
+    };
+    put_file(file, solution_of("atomic_sum"));
+    EXPECT_THAT(from_there("try").err, HasSubstr("means " + file.string()));
+    EXPECT_EQ(status(), "passed");
+    EXPECT_EQ(from_there("reset").exit_code, 0);
+    EXPECT_EQ(read_file(file), start_of("atomic_sum"));
+  }
+}
+
+TEST_F(Student, ChecksAnExerciseWithAMainOfTheirOwn) {
+  put_file(file, solution_of("atomic_sum") +
+                     "#include <cstdio>\n#ifdef MINE\nint main(int, char** argv) { "
+                     "std::puts(argv[1]); }\n#endif\n");
+  const Finished finished =
+      run({"check", file, "-I", source_root() / "common", "-D", "MINE", "--json", "--", "100"});
+  EXPECT_EQ(nlohmann::json::parse(finished.out)["stdout"], "100\n") << finished.err;
 }
 
 TEST_F(Student, SeesWhatTheyChangedInAFileSavedAsUtf16) {

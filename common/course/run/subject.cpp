@@ -28,10 +28,15 @@ const StageInfo* stage_meant(const std::string& what) {
 }
 
 ExerciseFile exercise_meant(const SubjectRequest& request) {
-  const ExerciseFile meant = match_exercise_file(request.what, all_exercises());
-  // A whole program that is named by its path is a file like any other, with the user's input.
-  const bool a_file = meant.exercise && meant.exercise->program && request.what.ends_with(".cu");
-  return a_file && request.sample != Sample::kSmall ? ExerciseFile{} : meant;
+  ExerciseFile meant = match_exercise_file(request.what, all_exercises());
+  if (meant.exercise == nullptr || !fs::is_regular_file(request.what)) return meant;
+  // A whole program that is named by its path is a file like any other, with the user's input. So
+  // is a copy with a main() of its own, once it is told where the judge's header is.
+  const bool a_file = meant.exercise->program
+                          ? request.sample != Sample::kSmall && request.what.ends_with(".cu")
+                          : !request.compile.include_folders.empty() &&
+                                read_code(request.what).find(" main(") != std::string::npos;
+  return a_file ? ExerciseFile{} : meant;
 }
 
 [[noreturn]] void refuse_name(const std::string& what) {
