@@ -242,6 +242,11 @@ const Refused kRefused[] = {
      ",v,v\nyear,2022,2023\n0,1.5,2\n1,3,4\n",
      "line 2 could be a header",
      {"3"}},
+    {"QuantilesOutOfOrder", "g,0.5,0.05,0.95\nA,1.5,2,3\n", "line 1 could be a header", {"3"}},
+    {"YearsAsAMiddleLevel",
+     ",v,v\nyear,2022,2022\nquarter,1,2\na,1.5,2\n",
+     "line 2 could be a header",
+     {"3"}},
     {"QuantilesOfGroups", "g,0.25,0.5\nA,1.5,2\n", "line 1 could be a header", {"3"}},
     {"AGermanSpreadsheetError", "1\n#WERT!\n3\n", "line 2: '#WERT!'"},
 };

@@ -218,8 +218,9 @@ bool has_numbers_for_names(Rows first, Rows end, const Layout& layout, const std
     return std::ranges::count_if(row.cells,
                                  [](const std::string& cell) { return quantiles.has(cell); });
   };
-  const bool of_quantiles = quantiles_in(*first) == numbers && quantiles_in(first[1]) == 0 &&
-                            std::is_sorted(first->cells.begin() + 1, first->cells.end());
+  const bool of_quantiles =
+      quantiles_in(*first) == numbers && quantiles_in(first[1]) == 0 &&
+      (numbers > 2 || std::is_sorted(first->cells.begin() + 1, first->cells.end()));
   if (numbers > 1 && !is_number(corner) &&
       (of_quantiles || (corners.has(corner) && !corners.has(below))))
     refuse_as_doubtful(*first);
@@ -250,7 +251,7 @@ bool could_be_second_row(const Record& row, const Record& above, const Layout& l
 }
 
 // pandas writes a row for each level of its columns' names, and they may be numbers. The upper
-// level repeats its names, and the lower tells them apart.
+// level repeats its names. Equal whole numbers under them, such as zeros, are data.
 bool could_be_second_level(Rows first, Rows end, const Layout& layout) {
   if (first + 1 == end) return false;
   if (layout.names[0].empty() && first->cells[0].empty() && first[1].cells[0] == "0") return true;
@@ -264,7 +265,8 @@ bool could_be_second_level(Rows first, Rows end, const Layout& layout) {
   };
   const size_t at = std::ranges::adjacent_find(layout.names, repeats) - layout.names.begin();
   return at + 1 < std::min(layout.names.size(), first->cells.size()) &&
-         first->cells[at] != first->cells[at + 1] && (stands_out(is_year) || stands_out(is_whole));
+         (stands_out(is_year) ||
+          (first->cells[at] != first->cells[at + 1] && stands_out(is_whole)));
 }
 
 // "Rows,2" or "Table 1", though not "Table,120".
