@@ -216,6 +216,13 @@ TEST_F(Student, ChecksAnExerciseWithAMainOfTheirOwn) {
   EXPECT_EQ(nlohmann::json::parse(finished.out)["stdout"], "100\n") << finished.err;
 }
 
+TEST_F(Student, ANameMeansTheExerciseBesideAProgramOfThatName) {
+  put_file(file, solution_of("atomic_sum"));
+  fs::copy_file("/bin/true", home / "atomic_sum");
+  const Finished finished = run({"check", "atomic_sum", "-I", ".", "--n", "9"});
+  EXPECT_EQ(finished.exit_code, 0) << finished.err;
+}
+
 TEST_F(Student, SeesWhatTheyChangedInAFileSavedAsUtf16) {
   put_file(home / "plain", start_of("atomic_sum") + "// Mine.\n");
   put_file(file, shell("iconv -f UTF-8 -t UTF-16 plain").out);

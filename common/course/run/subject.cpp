@@ -29,11 +29,12 @@ const StageInfo* stage_meant(const std::string& what) {
 
 ExerciseFile exercise_meant(const SubjectRequest& request) {
   ExerciseFile meant = match_exercise_file(request.what, all_exercises());
-  if (meant.exercise == nullptr || !fs::is_regular_file(request.what)) return meant;
+  const bool by_path = request.what.ends_with(".cu") && fs::is_regular_file(request.what);
+  if (meant.exercise == nullptr || !by_path) return meant;
   // A whole program that is named by its path is a file like any other, with the user's input. So
   // is a copy with a main() of its own, once it is told where the judge's header is.
   const bool a_file = meant.exercise->program
-                          ? request.sample != Sample::kSmall && request.what.ends_with(".cu")
+                          ? request.sample != Sample::kSmall
                           : !request.compile.include_folders.empty() &&
                                 read_code(request.what).find(" main(") != std::string::npos;
   return a_file ? ExerciseFile{} : meant;
