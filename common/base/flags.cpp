@@ -68,8 +68,7 @@ std::string suggestion(const CLI::App& app, const Command& command,
   names = {"--help", "--version"};
   for (const Command& other : commands) {
     names.push_back(other.name);
-    const bool takes_numbers = std::ranges::count(other.examples, other.name + " 0") > 0;
-    if (takes_numbers && std::isdigit(word[0] & 0xff) != 0)
+    if (other.takes_number && std::isdigit(word[0] & 0xff) != 0)
       return fmt::format(" Did you mean {} {}?", other.name, word);
   }
   return did_you_mean(word, names);

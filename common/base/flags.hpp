@@ -51,6 +51,7 @@ struct Command {
   std::vector<std::string> examples;  // What follows the program's name.
   int (*run)(const Arguments&);       // Throws Error for kCannotRun.
   bool passes_on = false;             // Takes more words after "--".
+  bool takes_number = false;  // It is suggested for a number that stands in a command's place.
 };
 
 // All of main(): parses the words, and runs the subcommand that they name, or else `top`, whose

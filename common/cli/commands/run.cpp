@@ -93,7 +93,9 @@ Command run_command() {
           with_sim_options(concat(stage_input_options(), {stage, device_option(), json_option()})),
           {"run 0", "run 7 --n 2^20 --block 128 --on sim",
            "run 14 --input sales.csv --column price", "run 18 --rows 8 --cols 65536"},
-          run};
+          run,
+          /*passes_on=*/false,
+          /*takes_number=*/true};
 }
 
 }  // namespace ladder::cli
