@@ -135,6 +135,17 @@ const Readable kReadable[] = {
     {"DecimalCommasBetweenBlanks", "a b\n1,5 1,5\n2,5 -2,0\n3,5 1200,0\n", {"b", ','}},
     {"ZerosAndThenTwoEqualValues", "0\n0\n125\n125\n", {}, {0, 0, 125, 125}},
     {"ALastValueThatIsTheSumByChance", "1\n2\n3\n6\n", {}, {1, 2, 3, 6}},
+    {"RoundValuesThatAddUpByChance", "n,v\na,10\nb,20\nc,30\nd,60\n", {}, {10, 20, 30, 60}},
+    {"Doublings", "32\n32\n64\n128\n256\n", {}, {32, 32, 64, 128, 256}},
+    {"GrandInAName", "n,v\nLima,1\nOslo,2\nGrand Rapids,3\n", {}, {1, 2, 3}},
+    {"MaxWithTheLeast", "n,v\nAnn,1\nBob,5\nMax,1\n", {}, {1, 5, 1}},
+    {"MinAmongEquals", "n,v\nAnn,2\nBob,2\nMin,2\n", {}, {2, 2, 2}},
+    {"ADigitInOneName", "item,n\nA4 paper,1973\nInk,1978\n", {}, {1973, 1978}},
+    {"ACodeAmongNotes", "n,note\n1,new\n2,A1\n3,old\n", {}, {1, 2, 3}},
+    {"ADatedFirstValueLikeAYear", "2024-01-01,1958\n2024-01-02,16\n", {}, {1958, 16}},
+    {"OneTable", "Table,1\nChair,4\n", {}, {1, 4}},
+    {"ATitleAsWideAsTheHeader", "Sales report\nitem mass\nPen 7\nInk 9\n", {}, {7, 9}},
+    {"MoreTitlesThanRows", "Acme\nSales\nMarch\nid,price\n1,30\n2,60\n", {"price"}, {30, 60}},
 };
 
 struct Refused {
@@ -248,6 +259,11 @@ const Refused kRefused[] = {
      "line 2 could be a header",
      {"3"}},
     {"QuantilesOfGroups", "g,0.25,0.5\nA,1.5,2\n", "line 1 could be a header", {"3"}},
+    {"MoreTitlesThanRows", "Acme\nSales\nMarch\nid,price\n1,30\n2,60\n", "several columns"},
+    {"ATitlesYearOverYears", "Results 2024\n\nA 1958\nB 1981\n", "line 1 could be a header"},
+    {"AGrandTotal", "n,v\na,10\nb,20\nGrand Total,99\n", "line 4 looks like a total"},
+    {"AMaximum", "n,v\na,10\nb,20\nMax,20\n", "line 4 looks like a total"},
+    {"OnePriceAmongWords", "id,price\n1,free\n2,$5\n3,free\n", "several columns"},
     {"AGermanSpreadsheetError", "1\n#WERT!\n3\n", "line 2: '#WERT!'"},
 };
 
@@ -297,6 +313,8 @@ TEST(Column, SaysWhichLinesItPassedOver) {
               ElementsAre(HasSubstr("line 1"), HasSubstr("--decimal point --column 2")));
   EXPECT_THAT(parse_text_column("1,2\n1.5,2.0\n", {"2"}).notes, ElementsAre(HasSubstr("pandas")));
   EXPECT_THAT(parse_text_column("0\n1.5\n2\n", {}).notes, ElementsAre());
+  EXPECT_THAT(parse_text_column("10\n20\n30\n60\n", {}).notes,
+              ElementsAre(HasSubstr("line 4 is the sum of the values above it")));
   EXPECT_THAT(parse_text_column("qty,price\n7,$5\n", {}).notes,
               ElementsAre(HasSubstr("line 1"), HasSubstr("column 1 is read")));
 }

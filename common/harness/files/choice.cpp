@@ -46,10 +46,7 @@ bool only_identifies(const Layout& layout, size_t column) {
 }
 
 // An ISO date, or the index that R prints. It has digits, and is surely no value.
-bool is_row_label(const std::string& cell) {
-  return cell == "[1]" ||
-         (cell.size() >= 10 && is_year(cell.substr(0, 4)) && cell[4] == '-' && cell[7] == '-');
-}
+bool is_row_label(const std::string& cell) { return cell == "[1]" || is_iso_date(cell); }
 
 // With no --column, the one column of plain numbers must have no rival, such as one that is mostly
 // NA. If it only identifies the rows, or has no name, "$5" and "5 kg" are rivals too.
@@ -60,7 +57,8 @@ size_t only_column(const Layout& layout) {
   const bool weak = only_identifies(layout, column) || (rows == 1 && unnamed);
   bool doubt = std::ranges::count(layout.numeric, true) != 1;
   for (size_t c = 0; c < layout.width; ++c) {
-    size_t values = 0, digits = 0;
+    size_t values = 0, digits = 0, words = 0;
+    bool has_amount = false;
     for (const Record& row : layout.sample) {
       if (c == column || c >= row.cells.size()) continue;
       const std::string& cell = row.cells[c];
@@ -70,10 +68,14 @@ size_t only_column(const Layout& layout) {
       values += is_number(cell) || is_missing(cell) || of_array ||
                 (unnamed && (with_unit || is_amount(cell)));
       digits += has_digit(cell) && !(c < column && is_row_label(cell));
+      words += !cell.empty() && !has_digit(cell) && !is_missing(cell);
+      has_amount = has_amount || is_number(cell) || is_amount(cell) || with_unit;
     }
+    // Among names, an "A4 paper" or an "n/a" makes no column of values.
+    const bool is_text = !has_amount && words >= std::max(digits, values) + (c > column);
     const bool beside_index = !unnamed && layout.names[0].empty() && c != column;
     doubt = doubt || (digits > 0 && 2 * values > rows) ||
-            (weak && (digits > 0 || values > 0 || beside_index));
+            (weak && ((!is_text && digits + values > 0) || beside_index));
   }
   if (!doubt) return column;
   throw Error(fmt::format("line {} has several columns of numbers; choose with --column: {}",

@@ -17,6 +17,8 @@ namespace {
 constexpr size_t kSampleRows = 1000;
 constexpr char kWholeLine = '\n';
 
+const Words kLabelHeadings("name id index key label group category item");
+
 using Rows = std::vector<Record>::const_iterator;
 
 bool has_cell(const Record& row, const std::string& text) {
@@ -141,7 +143,8 @@ Reading best_reading(std::string_view text, const ColumnRequest& request) {
     Reading cut(text, delimiter);
     if (delimiter == ' ' && 2 * cut.fitting <= cut.numbered) continue;  // Words in a few cells.
     if (cut.width < 2 || 2 * cut.numbered < lines.numbered) continue;
-    const bool splits_data = 2 * cut.numbered >= cut.rows.size() || lines.numbered == 0;
+    const bool splits_data = 2 * cut.numbered >= cut.rows.size() || lines.numbered == 0 ||
+                             (delimiter != ' ' && cut.header_width() == cut.width);
     if (!splits_data && cut.numbered <= lines.numbered) continue;
     if (delimiter == ',' && commas_are_in_numbers(lines, cut, request)) break;
     if (delimiter == ',' && blanks_outrank_commas({text, ' '}, cut, request.decimal)) continue;
@@ -212,8 +215,7 @@ bool has_numbers_for_names(Rows first, Rows end, const Layout& layout, const std
       refuse_as_doubtful(*first);
     return true;
   }
-  static const Words corners("name id index key label group category item"),
-      quantiles("0.01 0.05 0.1 0.25 0.5 0.75 0.9 0.95 0.99");
+  static const Words quantiles("0.01 0.05 0.1 0.25 0.5 0.75 0.9 0.95 0.99");
   const auto quantiles_in = [](const Record& row) -> size_t {
     return std::ranges::count_if(row.cells,
                                  [](const std::string& cell) { return quantiles.has(cell); });
@@ -222,10 +224,15 @@ bool has_numbers_for_names(Rows first, Rows end, const Layout& layout, const std
       quantiles_in(*first) == numbers && quantiles_in(first[1]) == 0 &&
       (numbers > 2 || std::is_sorted(first->cells.begin() + 1, first->cells.end()));
   if (numbers > 1 && !is_number(corner) &&
-      (of_quantiles || (corners.has(corner) && !corners.has(below))))
+      (of_quantiles || (kLabelHeadings.has(corner) && !kLabelHeadings.has(below))))
     refuse_as_doubtful(*first);
   const auto has_year = [](const Record& row) { return std::ranges::any_of(row.cells, is_year); };
-  const bool lone_years = years == numbers && std::none_of(first + 1, end, has_year);
+  const auto gap_after = [&](Rows row) { return row + 1 == end ? 1 : row[1].line - row->line; };
+  const bool stands_apart = gap_after(first) > gap_after(first + 1);  // As a title does.
+  const bool dated = is_iso_date(corner) && is_iso_date(below);
+  const bool lone_years =
+      years == numbers && !dated &&
+      ((stands_apart && !is_number(corner)) || std::none_of(first + 1, end, has_year));
   if (lone_years && (layout.width > 1 || below.find_first_of(".,") != below.npos))
     refuse_as_doubtful(*first);
   const bool goes_on =
@@ -245,6 +252,8 @@ bool could_be_second_row(const Record& row, const Record& above, const Layout& l
     static const Words usual("usd eur gbp € price value values amount cost qty sales score count");
     return cell.size() < 3 || cell[0] == '(' || cell[0] == '[' || usual.has(cell);
   };
+  if (layout.width > 1 && kLabelHeadings.has(row.cells[0]) && !kLabelHeadings.has(above.cells[0]))
+    return false;
   return above.line + 1 == row.line && above.cells.size() == row.cells.size() &&
          std::ranges::all_of(above.cells, is_name) &&
          std::ranges::count(layout.numeric, true) == 1 && !over_numbers(row, layout, is_heading);
@@ -269,10 +278,11 @@ bool could_be_second_level(Rows first, Rows end, const Layout& layout) {
           (first->cells[at] != first->cells[at + 1] && stands_out(is_whole)));
 }
 
-// "Rows,2" or "Table 1", though not "Table,120".
-bool speaks_of_the_file(const Record& row) {
+// "Rows,2" or "Table 1", though not "Table 120" or "Table,1".
+bool speaks_of_the_file(const Record& row, char delimiter) {
+  const Words numbered(delimiter == ' ' ? "table sheet page" : "page");
   return Words("rows records version").has(row.cells[0]) ||
-         (Words("table sheet page").has(row.cells[0]) && row.cells.back() == "1");
+         (numbered.has(row.cells[0]) && row.cells.back() == "1");
 }
 
 // `first` is the first row that holds numbers. Returns the end if there is no header.
@@ -345,7 +355,7 @@ Layout find_layout(std::string_view text, const ColumnRequest& request) {
     if (indented || from_r) layout.names.insert(layout.names.begin(), "");
   } else if (first != begin && is_damaged_row(first[-1], layout)) {
     if (has_number(*--first)) refuse_as_doubtful(*first);
-  } else if (layout.width == 2 && speaks_of_the_file(*first)) {
+  } else if (layout.width == 2 && speaks_of_the_file(*first, layout.delimiter)) {
     refuse_as_doubtful(*first);
   } else {
     layout.names = names_in_comment(reading, request.column);

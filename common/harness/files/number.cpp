@@ -51,6 +51,10 @@ bool is_year(std::string_view cell) {
          cell.find_first_not_of("0123456789") == cell.npos;
 }
 
+bool is_iso_date(std::string_view cell) {
+  return cell.size() >= 10 && is_year(cell.substr(0, 4)) && cell[4] == '-' && cell[7] == '-';
+}
+
 Words::Words(const std::string& list) {
   for (const std::string& word : split_words(list)) words_.insert(word);
 }

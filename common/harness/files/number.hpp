@@ -18,6 +18,7 @@ inline bool is_number(std::string_view cell) {
 
 bool has_digit(std::string_view cell);
 bool is_year(std::string_view cell);
+bool is_iso_date(std::string_view cell);
 bool is_spreadsheet_error(std::string_view cell);  // "#N/A", "#DIV/0!", "#WERT!", "Err:502"
 bool is_missing(std::string_view cell);            // Those, "NA", "null", "-" and the like.
 bool is_amount(std::string_view cell);             // "$5", "5 €", "12%", "(3)"

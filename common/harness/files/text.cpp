@@ -206,7 +206,7 @@ Column parse_text_column(std::string_view bytes, const ColumnRequest& request) {
     result.values.push_back(static_cast<float>(*value));
     return true;
   });
-  totals.finish();
+  if (const auto note = totals.finish()) result.notes.push_back(*note);
   constexpr size_t kMostNamed = 100;
   std::copy_n(skipped.begin(), std::min(skipped.size(), kMostNamed), back_inserter(result.notes));
   if (skipped.size() > kMostNamed)

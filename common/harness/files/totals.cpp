@@ -9,22 +9,23 @@ namespace ladder {
 namespace {
 
 const Words kSummaryWords(
-    "total totals subtotal grand sum all overall average avg mean median count std stdev "
+    "total totals subtotal sum all overall average avg mean median count std stdev "
     "minimum maximum summe gesamt gesamtsumme insgesamt zwischensumme gesamtergebnis "
     "gesamtbetrag mittel mittelwert durchschnitt somme totaux moyenne totale totales totaal totalt "
     "gemiddelde suma "
     "soma somma summa promedio média razem ogółem celkem spolu ukupno skupaj összesen yhteensä "
     "kokku toplam jumlah tổng Σύνολο Σ Итого итого ИТОГО Итог Всего Сумма Среднее Разом Всього "
     "合计 合計 总计 總計 総計 小计 小計 总和 平均 합계 총계 평균 المجموع الإجمالي סה\"כ कुल รวม");
-const Words kCountWords("n count number rows records length"), kExtremes("min max");
+const Words kCountWords("n count number rows records length"), kLargest("max"), kSmallest("min"),
+    kQualifiers("grand");
 
 // What the other cells of a row say of its value.
 struct Label {
-  bool present = false;   // Not all are empty, or other totals after an empty first.
-  bool mentions = false;  // "Fruit total", but "Total Recall" too.
-  bool is_bare = false;   // "Grand total:", with nothing before it.
-  bool counts = false;    // "Number of rows"
-  bool extreme = false;   // "Max" and "Min" are names as well.
+  bool present = false;                 // Not all are empty, or other totals after an empty first.
+  bool mentions = false;                // "Fruit total", but "Total Recall" too.
+  bool is_bare = false;                 // "Grand total:", with nothing before it.
+  bool counts = false;                  // "Number of rows"
+  bool is_max = false, is_min = false;  // "Max" and "Min" are names as well.
 };
 
 // Unless `thorough`, it stops as soon as it knows whether the label is bare.
@@ -39,12 +40,13 @@ Label label_of(const Record& row, size_t column, bool thorough) {
       end = std::min(cell.find_first_of(" :-_()*.#", at), cell.size());
       const std::string_view word = cell.substr(at, end - at);
       const bool summary = kSummaryWords.has(word);
-      only_summary &= summary || word.empty();
+      only_summary &= summary || word.empty() || kQualifiers.has(word);
       label.mentions |= summary;
       label.counts |= thorough && kCountWords.has(word);
     }
     label.is_bare |= only_summary && label.mentions;
-    label.extreme |= thorough && kExtremes.has(cell);
+    label.is_max |= thorough && kLargest.has(cell);
+    label.is_min |= thorough && kSmallest.has(cell);
     only_summary = false;
   }
   return label;
@@ -53,6 +55,11 @@ Label label_of(const Record& row, size_t column, bool thorough) {
 // A total that was written out may have been rounded.
 bool about(double value, double total, double share = 0.005) {
   return std::abs(value - total) <= share * std::abs(total);
+}
+
+// Made-up and counted data add up by chance, as 10, 20, 30, 60 do. Three digits hardly ever agree.
+bool is_round(double value) {
+  return about(*parse_number(fmt::format("{:.1e}", value), '.'), value, 1e-9);
 }
 
 void refuse_total(size_t line) {
@@ -90,12 +97,17 @@ void TotalsGuard::add(const Record& row, size_t column, double value) {
   const Kind kind = !label.present                                   ? Kind::kNone
                     : has_digit(row.cells[column == 0].substr(0, 1)) ? Kind::kFigure
                                                                      : Kind::kWord;
-  const bool unlikely = nonzero_rows_ > 2 && (std::abs(value) >= 10 || value != std::trunc(value));
+  const bool is_sum = enough && about(value, sum_, 1e-9);
+  const bool doubles = value == 2 * latest_;  // Each of 1, 1, 2, 4 ... 1024 is the sum so far.
+  const bool names_extreme = smallest_ < largest_ && ((label.is_max && value == largest_) ||
+                                                      (label.is_min && value == smallest_));
   const bool suspect =
       label.is_bare || (label.mentions && is_mean && !extreme) ||
-      (enough && label.counts && value == rows_) || (enough && label.extreme && extreme) ||
+      (enough && label.counts && value == rows_) || names_extreme ||
       (enough && kind < kind_ && about(value, sum_, kind == Kind::kNone ? 0.005 : 1e-9)) ||
-      (enough && unlikely && about(value, sum_, 1e-9));
+      (is_sum && nonzero_rows_ > 2 && !doubles && !is_round(value));
+  coincidence_ = is_sum && nonzero_rows_ > 1 ? row.line : 0;
+  latest_ = value;
   suspect_ = !suspect ? 0 : suspect_ != 0 ? suspect_ : row.line;
   kind_ = std::min(kind_, kind);
   if (groups_ == 0 || about(group_sum_, group_head_, 1e-9)) {
@@ -112,12 +124,15 @@ void TotalsGuard::add(const Record& row, size_t column, double value) {
   nonzero_rows_ += value != 0;
 }
 
-void TotalsGuard::finish() const {
+std::optional<std::string> TotalsGuard::finish() const {
   if (suspect_ != 0) refuse_total(suspect_);
   const bool all_grouped =
       groups_ > 1 && rows_ > 2 * groups_ && about(group_sum_, group_head_, 1e-9);
   if (is_pivot_ && all_grouped) refuse_total(top_.line);
   if (top_.counts && rows_ > 2 && top_.value == rows_ - 1) refuse_total(top_.line);
+  if (coincidence_ == 0) return std::nullopt;
+  return fmt::format("line {} is the sum of the values above it. Delete it if it is their total",
+                     coincidence_);
 }
 
 }  // namespace ladder

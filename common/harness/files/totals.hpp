@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <optional>
 
 #include "harness/files/records.hpp"
 
@@ -17,7 +18,8 @@ class TotalsGuard {
   explicit TotalsGuard(bool is_pivot) : is_pivot_(is_pivot) {}
 
   void add(const Record& row, size_t column, double value);
-  void finish() const;
+  // Returns a note if the last row may be a total, and may as well be a value.
+  std::optional<std::string> finish() const;
 
  private:
   enum class Kind { kNone, kWord, kFigure };
@@ -29,6 +31,8 @@ class TotalsGuard {
   double sum_ = 0, smallest_ = HUGE_VAL, largest_ = -HUGE_VAL;
   Kind kind_ = Kind::kFigure;  // The least among the labels.
   size_t suspect_ = 0;         // The latest row's line, if it would be a total at the foot.
+  size_t coincidence_ = 0;     // The same, if nothing but its value says so.
+  double latest_ = 0;
   struct {
     size_t line;
     double value;
