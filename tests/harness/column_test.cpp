@@ -264,6 +264,10 @@ const Refused kRefused[] = {
     {"AGrandTotal", "n,v\na,10\nb,20\nGrand Total,99\n", "line 4 looks like a total"},
     {"AMaximum", "n,v\na,10\nb,20\nMax,20\n", "line 4 looks like a total"},
     {"OnePriceAmongWords", "id,price\n1,free\n2,$5\n3,free\n", "several columns"},
+    {"ABadFirstRowNamedLikeAHeading", "product,price\nKey,free\nInk,2\n", "line 2 could be a"},
+    {"TheSameBetweenBlanks", "product price\nKey free\nInk 2\n", "line 2 could be a header"},
+    {"OneDamagedValueAmongWords", "id,price\n1,free\n2,12x\n3,free\n", "several columns"},
+    {"GrandAlone", "n,v\na,10\nb,20\nc,5\nGrand,35\n", "line 5 looks like a total"},
     {"AGermanSpreadsheetError", "1\n#WERT!\n3\n", "line 2: '#WERT!'"},
 };
 

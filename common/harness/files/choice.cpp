@@ -69,7 +69,8 @@ size_t only_column(const Layout& layout) {
                 (unnamed && (with_unit || is_amount(cell)));
       digits += has_digit(cell) && !(c < column && is_row_label(cell));
       words += !cell.empty() && !has_digit(cell) && !is_missing(cell);
-      has_amount = has_amount || is_number(cell) || is_amount(cell) || with_unit;
+      has_amount = has_amount || is_number(cell) || is_amount(cell) ||
+                   (c > column && has_digit(cell) && could_be_value(cell));
     }
     // Among names, an "A4 paper" or an "n/a" makes no column of values.
     const bool is_text = !has_amount && words >= std::max(digits, values) + (c > column);

@@ -17,8 +17,6 @@ namespace {
 constexpr size_t kSampleRows = 1000;
 constexpr char kWholeLine = '\n';
 
-const Words kLabelHeadings("name id index key label group category item");
-
 using Rows = std::vector<Record>::const_iterator;
 
 bool has_cell(const Record& row, const std::string& text) {
@@ -215,7 +213,8 @@ bool has_numbers_for_names(Rows first, Rows end, const Layout& layout, const std
       refuse_as_doubtful(*first);
     return true;
   }
-  static const Words quantiles("0.01 0.05 0.1 0.25 0.5 0.75 0.9 0.95 0.99");
+  static const Words corners("name id index key label group category item"),
+      quantiles("0.01 0.05 0.1 0.25 0.5 0.75 0.9 0.95 0.99");
   const auto quantiles_in = [](const Record& row) -> size_t {
     return std::ranges::count_if(row.cells,
                                  [](const std::string& cell) { return quantiles.has(cell); });
@@ -224,7 +223,7 @@ bool has_numbers_for_names(Rows first, Rows end, const Layout& layout, const std
       quantiles_in(*first) == numbers && quantiles_in(first[1]) == 0 &&
       (numbers > 2 || std::is_sorted(first->cells.begin() + 1, first->cells.end()));
   if (numbers > 1 && !is_number(corner) &&
-      (of_quantiles || (kLabelHeadings.has(corner) && !kLabelHeadings.has(below))))
+      (of_quantiles || (corners.has(corner) && !corners.has(below))))
     refuse_as_doubtful(*first);
   const auto has_year = [](const Record& row) { return std::ranges::any_of(row.cells, is_year); };
   const auto gap_after = [&](Rows row) { return row + 1 == end ? 1 : row[1].line - row->line; };
@@ -252,7 +251,10 @@ bool could_be_second_row(const Record& row, const Record& above, const Layout& l
     static const Words usual("usd eur gbp € price value values amount cost qty sales score count");
     return cell.size() < 3 || cell[0] == '(' || cell[0] == '[' || usual.has(cell);
   };
-  if (layout.width > 1 && kLabelHeadings.has(row.cells[0]) && !kLabelHeadings.has(above.cells[0]))
+  // Between blanks, a title such as "Sales report" is as wide as "item mass".
+  const Words never_a_label("name item id");
+  if (layout.delimiter == ' ' && never_a_label.has(row.cells[0]) &&
+      !never_a_label.has(above.cells[0]))
     return false;
   return above.line + 1 == row.line && above.cells.size() == row.cells.size() &&
          std::ranges::all_of(above.cells, is_name) &&

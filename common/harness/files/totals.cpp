@@ -39,7 +39,7 @@ Label label_of(const Record& row, size_t column, bool thorough) {
     for (size_t at = 0, end = 0; at < cell.size() && (thorough || only_summary); at = end + 1) {
       end = std::min(cell.find_first_of(" :-_()*.#", at), cell.size());
       const std::string_view word = cell.substr(at, end - at);
-      const bool summary = kSummaryWords.has(word);
+      const bool summary = kSummaryWords.has(word) || kQualifiers.has(cell);
       only_summary &= summary || word.empty() || kQualifiers.has(word);
       label.mentions |= summary;
       label.counts |= thorough && kCountWords.has(word);
