@@ -80,8 +80,9 @@ def group(run: Run, name: str) -> Run:
 
 
 def load(path: Path, cache: str) -> Run:
-    """Raises ValueError for a run in the other cache mode, or if the header was not right."""
+    """Raises ValueError for a run in the other cache mode, a skipped peer, or a wrong result."""
     run = benchmark.load(path)
+    run.require_peers()
     if run.cache != cache:
         raise ValueError(f"{path} is not a run with a {cache} cache")
     for case, contest in run.contests.items():

@@ -17,7 +17,7 @@ from subprocess import PIPE, STDOUT
 from typing import Any
 
 from docs import header
-from docs.runs import RESULTS, recorded
+from docs.runs import RESULTS, load, recorded
 from docs.stages import BUG_STAGES, ROOT, SOUND_STAGES, STAGES, numbered
 
 SANITIZER_TOOLS = ["memcheck", "racecheck", "initcheck", "synccheck"]
@@ -72,8 +72,11 @@ def vbios() -> str:
 def record_benchmark(path: Path, flags: list[str]) -> None:
     """Keeps the medians, which carry the spread, one to a line."""
     bench = ["build/common/harness/bench/bench", *flags]
-    subprocess.check_output([*bench, f"--benchmark_out={path}"], cwd=ROOT)
-    run = json.loads(path.read_text())
+    with tempfile.TemporaryDirectory() as scratch:  # A run that is refused spares the last record.
+        whole = Path(scratch) / path.name
+        subprocess.check_output([*bench, f"--benchmark_out={whole}"], cwd=ROOT)
+        load(whole).require_peers()
+        run = json.loads(whole.read_text())
     run["context"].pop("host_name", None)
     run["context"]["command"] = shlex.join(bench)
     run["context"]["vbios"] = vbios()

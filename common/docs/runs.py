@@ -111,6 +111,12 @@ class Run:
     def cache(self) -> str:
         return self.context.get("l2_cache", "unknown")
 
+    def require_peers(self) -> None:
+        """Figures that are published without one of CUB's modes would flatter ours."""
+        for (case, who), why in self.skipped.items():
+            if who.startswith("cub"):
+                raise ValueError(f"{self.name}: {who} in {case.title} was skipped: {why}")
+
     def as_ladder(self) -> "Run":
         """Each sum where its lesson applies, with its baseline and the best earlier stages."""
         contests = {}

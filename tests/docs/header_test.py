@@ -4,8 +4,9 @@ import json
 import tempfile
 import unittest
 from pathlib import Path
+from unittest import mock
 
-from docs import header
+from docs import header, record
 from docs.runs import Case, Timing
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -34,13 +35,35 @@ class HeaderTest(unittest.TestCase):
             header.tables(WARM, COLD)
 
     def test_a_wrong_result_is_refused(self) -> None:
-        record = json.loads(COLD.read_text(encoding="utf-8"))
-        for row in record["benchmarks"]:
+        run = json.loads(COLD.read_text(encoding="utf-8"))
+        for row in run["benchmarks"]:
             row["label"] = "wrong"
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "wrong.json"
-            path.write_text(json.dumps(record), encoding="utf-8")
+            path.write_text(json.dumps(run), encoding="utf-8")
             with self.assertRaisesRegex(ValueError, "not verified"):
+                header.load(path, "cold")
+
+    def test_a_run_without_one_of_cubs_modes_is_never_published(self) -> None:
+        run = json.loads(COLD.read_text(encoding="utf-8"))
+        for row in run["benchmarks"]:
+            if "/cub_atomic/" in row["run_name"]:
+                row.update(error_occurred=True, error_message="needs CUB 3.2")
+
+        def bench(words: list[str], **_: object) -> None:
+            Path(words[-1].removeprefix("--benchmark_out=")).write_text(json.dumps(run))
+
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "run.json"
+            path.write_text("the last record")
+            with (
+                mock.patch("subprocess.check_output", bench),
+                self.assertRaisesRegex(ValueError, "cub_atomic in .* skipped: needs CUB 3.2"),
+            ):
+                record.record_benchmark(path, [])
+            self.assertEqual(path.read_text(), "the last record")
+            path.write_text(json.dumps(run))
+            with self.assertRaisesRegex(ValueError, "cub_atomic in .* skipped"):
                 header.load(path, "cold")
 
 
