@@ -1,9 +1,12 @@
 #include "picture/image_file.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "base/error.hpp"
 #include "base/process.hpp"
+#include "base/text.hpp"
 
 namespace ladder::picture {
 namespace {
@@ -39,6 +42,9 @@ void require_image_path(const fs::path& path) {
                 "needs nothing");
   }
   require_writable(path);
+  if (format == "svg" || is_converted(format) || is_page(path)) return;
+  fmt::print(stderr, "warning: {} will hold SVG, whatever its name says.{}\n", one_line(path),
+             did_you_mean("." + format, {".svg", ".png", ".pdf", ".html"}));
 }
 
 void write_image(const fs::path& path, const std::string& svg) {

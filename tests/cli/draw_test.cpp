@@ -65,6 +65,14 @@ TEST(Draw, WritesTheFormatThatTheNameSays) {
   }
 }
 
+TEST(Draw, SaysWhatAFileWithAnUnknownEndingHolds) {
+  const TempDir folder;
+  EXPECT_THAT(run_ladder({"draw", "7", "--out", folder / "x.pgn"}).err,
+              AllOf(HasSubstr("will hold SVG"), HasSubstr("Did you mean .png?")));
+  EXPECT_THAT(read_file(folder / "x.pgn"), testing::StartsWith("<svg"));
+  EXPECT_THAT(run_ladder({"draw", "7", "--out", folder / "x.svg"}).err, Not(HasSubstr("warning")));
+}
+
 TEST(Draw, RefusesWhatItCannotDraw) {
   const TempDir folder;
   expect_refusal({"draw", "7", "--out", folder / "x.jpg"}, "can be .svg, .png or .pdf");
