@@ -53,6 +53,7 @@ std::string suggestion(const CLI::App& app, const Command& command,
   std::vector<std::string> names;
   for (const Option& option : command.options) {
     if (option.name.starts_with('-')) names.push_back(option.key());
+    names.insert(names.end(), option.claimed_names.begin(), option.claimed_names.end());
     const CLI::Option* parsed = app.get_option_no_throw(option.key());
     for (const std::string& value : parsed->results()) {
       const std::vector<std::string>& choices = option.choices;
@@ -90,8 +91,9 @@ std::vector<std::string> with_claims(std::vector<std::string> words,
   for (const Option& option : options) {
     for (size_t at = first; at < words.size() && option.claims != nullptr;
          at += takes_value(words[at]) ? 2 : 1) {
-      const int count = option.claims(words[at]);
-      if (count == 2 && at + 1 < words.size()) {
+      const bool is_last = at + 1 == words.size();
+      const int count = option.claims(words[at], is_last ? "" : words[at + 1]);
+      if (count == 2 && !is_last) {
         words[at] += "=" + words[at + 1];
         words.erase(words.begin() + at + 1);
       }

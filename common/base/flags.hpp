@@ -20,7 +20,8 @@ struct Option {
   bool repeats = false;
   bool required = false;
   // Another program's flags, which may be given bare: how many words the one that starts here has.
-  int (*claims)(std::string_view word) = nullptr;
+  int (*claims)(std::string_view word, std::string_view next) = nullptr;
+  std::vector<std::string> claimed_names;  // For suggestions.
 
   // How Arguments knows it: the last of its names.
   std::string key() const { return name.substr(name.find(',') + 1); }

@@ -106,16 +106,17 @@ std::string counted(uint64_t number, std::string_view noun) {
 }
 
 std::string did_you_mean(std::string_view word, const std::vector<std::string>& names) {
-  constexpr size_t kLongest = 100;
+  constexpr size_t kLongest = 100, kMost = 8;
   word = word.substr(0, kLongest);
   size_t fewest = word.size() < 5 ? 1 : 2;
   std::vector<std::string> near;
   for (const std::string& name : names) {
+    if (name.size() > kLongest) continue;  // A file's heading may be of any length.
     const bool within = word.size() > 2 && name.size() > 2 &&
                         (name.find(word) != name.npos || word.find(name) != word.npos);
     const size_t slips = std::min(slips_between(word, name), within ? 1 : kLongest);
     if (slips < fewest) near.clear();
-    if (slips <= fewest) near.push_back(name);
+    if (slips <= fewest && near.size() < kMost) near.push_back(name);
     fewest = std::min(fewest, slips);
   }
   return near.empty() ? "" : fmt::format(" Did you mean {}?", fmt::join(near, " or "));

@@ -5,6 +5,7 @@
 
 #include "base/encoding.hpp"
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "course/source.hpp"
 
 namespace ladder::course {
@@ -99,7 +100,8 @@ std::vector<Fields> Fields::objects(const std::string& key) {
 std::string Fields::choice(const std::string& key, const std::vector<std::string>& choices) {
   std::string value = text(key, choices[0].c_str());
   if (std::count(choices.begin(), choices.end(), value) == 0) {
-    refuse(key, fmt::format("is '{}', and must be one of {}", value, fmt::join(choices, ", ")));
+    refuse(key, fmt::format("is '{}', and must be one of {}.{}", value, fmt::join(choices, ", "),
+                            did_you_mean(value, choices)));
   }
   return value;
 }
@@ -107,7 +109,9 @@ std::string Fields::choice(const std::string& key, const std::vector<std::string
 void Fields::finish() const {
   for (auto item = object_.begin(); item != object_.end(); ++item) {
     if (asked_.contains(item.key())) continue;
-    refuse(item.key(), fmt::format("is not a key here. The keys are {}", fmt::join(asked_, ", ")));
+    refuse(item.key(), fmt::format("is not a key here.{} The keys are {}",
+                                   did_you_mean(item.key(), {asked_.begin(), asked_.end()}),
+                                   fmt::join(asked_, ", ")));
   }
 }
 

@@ -1,6 +1,7 @@
 #include "harness/input.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>
@@ -8,6 +9,7 @@
 #include <memory>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace ladder {
 namespace {
@@ -112,12 +114,13 @@ Input pattern_for(const Shape& shape, std::string_view pattern, uint64_t seed) {
     const Input scores = generate(n, [=](size_t i) { return score(seed, i); });
     known.insert(known.begin(), {{"scores", scores}, {"masked", masked_scores(shape, seed)}});
   }
-  std::string names;
+  std::vector<std::string> names;
   for (const auto& [name, input] : known) {
     if (name == pattern) return input;
-    names += (names.empty() ? "" : ", ") + name;
+    names.push_back(name);
   }
-  throw Error(fmt::format("there is no pattern '{}' for this stage; there are {}", pattern, names));
+  throw Error(fmt::format("there is no pattern '{}' for this stage; there are {}.{}", pattern,
+                          fmt::join(names, ", "), did_you_mean(pattern, names)));
 }
 
 Input values_input(std::vector<float> values) {

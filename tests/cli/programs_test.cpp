@@ -48,7 +48,8 @@ TEST_F(Programs, OfSeveralFilesCallEachOthersDeviceCode) {
   expect("check main.cu add.cu host.cpp", 2, HasSubstr("-rdc=true"));
   expect("check main.cu add.cu host.cpp -rdc=true", 1,
          AllOf(HasSubstr("error[race]"), HasSubstr("add.cu:2")));
-  EXPECT_THAT(run("profile main.cu add.cu host.cpp -rdc=true").out,
+  expect("check -rdc main.cu add.cu host.cpp", 1, HasSubstr("error[race]"));
+  EXPECT_THAT(run("profile -rdc true main.cu add.cu host.cpp").out,
               HasSubstr("registers a thread"));
 }
 

@@ -1,4 +1,5 @@
 // list, diff, doctor, the help, and bad usage.
+#include "base/text.hpp"
 #include "ladder.hpp"
 
 TEST(List, NamesEveryStageWithItsJobAndBug) {
@@ -59,6 +60,32 @@ TEST(Usage, AMistypedWordGetsASuggestion) {
   expect_refusal({"check", "exercises/block_tre.cu"}, "Did you mean block_tree?");
   expect_refusal({"draw", "blok_tree"}, "Did you mean block_tree?");
   EXPECT_THAT(run_ladder({"frobnicate"}).err, Not(HasSubstr("Did you mean")));
+}
+
+TEST(Usage, AMistypedNameOfAnyKindGetsASuggestion) {
+  const TempDir folder;
+  write_file(folder / "t.csv", "name,price\na,1\nb,2\n");
+  write_file(folder / "a.json", R"({"version": 1, "exercices": []})");
+  expect_refusal({"run", "7", "--on", "sim", "--pattern", "unifrom"}, "Did you mean uniform?");
+  expect_refusal({"run", "7", "--on", "sim", "--input", folder / "t.csv", "--column", "prize"},
+                 "Did you mean price?");
+  expect_refusal({"check", "block_tree", "--pattern", "mixd"}, "Did you mean mixed?");
+  expect_refusal({"pack", "--assignment", folder / "a.json"}, "Did you mean exercises?");
+  expect_refusal({"check", "a.cu", "--use_fastmath"}, "Did you mean --use_fast_math?");
+  expect_refusal({"check", "a.cu", "--nvcc=-ftx=true"}, "Did you mean -ftz?");
+}
+
+TEST(Usage, ASuggestionStaysShortWhateverTheNames) {
+  std::vector<std::string> names = {"price" + std::string(1 << 20, 's')};
+  for (int k = 0; k < 100; ++k) names.push_back("price" + std::to_string(k));
+  EXPECT_EQ(ladder::did_you_mean("price", names),
+            " Did you mean price0 or price1 or price2 or price3 or price4 or price5 or price6 or "
+            "price7?");
+}
+
+TEST(Usage, AMistypedSuiteOfTestsIsNoSuccess) {
+  expect_refusal({"test", "--json", "--", "--no-rebuild", "--suite", "gpuu"}, "no test matches");
+  EXPECT_EQ(run_ladder({"test", "--", "--no-rebuild", "--list"}).exit_code, 0);
 }
 
 TEST(Usage, BadWordsAreRefusedByName) {

@@ -105,18 +105,31 @@ bool is_of_the_toolkit(std::string_view name) {
   return std::ranges::any_of(kLibraries, [&](const char* each) { return name.starts_with(each); });
 }
 
-int words_in_nvcc_flag(std::string_view word) {
+int words_in_nvcc_flag(std::string_view word, std::string_view next) {
   const auto [flag, value] = match(word);
   if (flag == nullptr) return 0;
-  return flag->value == Flag::kNone || value || word == "-rdc" ? 1 : 2;
+  const bool stands_alone = word == "-rdc" && next != "true" && next != "false";
+  return flag->value == Flag::kNone || value || stands_alone ? 1 : 2;
+}
+
+std::vector<std::string> nvcc_flag_names() {
+  std::vector<std::string> names;
+  for (const Flag& flag : kFlags) {
+    for (const std::string_view name : {flag.name, flag.long_name}) {
+      if (name.size() > 3) names.emplace_back(name);
+    }
+  }
+  return names;
 }
 
 NvccFlags sort_nvcc_flags(const std::vector<std::string>& flags) {
   NvccFlags sorted;
   for (const std::string& word : flags) {
     const auto [flag, given] = match(word);
-    if (flag == nullptr)
-      throw Error("nvcc's flag " + one_line(word) + " is not one that this takes");
+    if (flag == nullptr) {
+      throw Error("nvcc's flag " + one_line(word) + " is not one that this takes." +
+                  did_you_mean(word.substr(0, word.find('=')), nvcc_flag_names()));
+    }
     const std::string name(flag->name), value = given.value_or("");
     switch (flag->use) {
       case Flag::kPass:

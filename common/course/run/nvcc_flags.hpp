@@ -12,7 +12,10 @@ namespace ladder::course {
 bool is_of_the_toolkit(std::string_view name);
 
 // 0 if `word` is no such flag, 2 if the next word is its value, and otherwise 1.
-int words_in_nvcc_flag(std::string_view word);
+int words_in_nvcc_flag(std::string_view word, std::string_view next);
+
+// Less the shortest, which are a slip away from any other.
+std::vector<std::string> nvcc_flag_names();
 
 struct NvccFlags {
   std::vector<std::string> to_compile, to_link;  // For nvcc, and safe in its shell.

@@ -106,7 +106,9 @@ Trial Subject::chosen_trial() const {
   }
   const auto suited = [&](const InputShape& shape) {
     if (pattern_suits(shape.pattern, exercise.input)) return shape;
-    throw Error(fmt::format("this exercise's patterns are {}", fmt::join(exercise.patterns, ", ")));
+    throw Error(fmt::format("this exercise's patterns are {}.{}",
+                            fmt::join(exercise.patterns, ", "),
+                            did_you_mean(shape.pattern, exercise.patterns)));
   };
   const auto as_asked = [&](const InputShape& usual) {
     return InputShape{request_.rows.value_or(usual.rows), request_.cols.value_or(usual.cols),

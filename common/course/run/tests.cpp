@@ -32,13 +32,16 @@ std::optional<Tally> run_tests(const std::vector<std::string>& words, Stream out
   }
   const fs::path log = *build / "meson-logs/testlog.junit.xml";
   fs::remove(log);
+  const auto meson = [&](const char* flag) {
+    return concat({"meson", "test", "-C", *build, flag}, words);
+  };
   const Finished finished =
-      run_program({.argv = concat({"meson", "test", "-C", *build, "--print-errorlogs"}, words),
-                   .out = out,
-                   .err = Stream::kInherit});
+      run_program({.argv = meson("--print-errorlogs"), .out = out, .err = Stream::kInherit});
   if (!fs::exists(log)) {
-    if (finished.ok()) return std::nullopt;
-    throw Error("no test ran: meson " + describe_end(finished));
+    if (!finished.ok()) throw Error("no test ran: meson " + describe_end(finished));
+    // To Meson, running no test is a success. Listing none is not.
+    if (run_program({.argv = meson("--list")}).ok()) return std::nullopt;
+    throw Error("no test matches. `./ladder test -- --list` shows the suites and their tests");
   }
   Tally tally = tally_of(read_file(log));
   if (!finished.ok())

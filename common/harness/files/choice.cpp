@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "harness/files/layout.hpp"
 #include "harness/files/number.hpp"
 
@@ -110,9 +111,10 @@ size_t choose_column(const Layout& layout, const std::string& wanted) {
     if (const size_t number = std::stoul(wanted); number >= 1 && number <= layout.width)
       return number - 1;
   }
-  throw Error(fmt::format("has {} column {}; its columns are {}",
+  const std::string near = matches.empty() ? one_line(did_you_mean(wanted, layout.names)) : "";
+  throw Error(fmt::format("has {} column {}; its columns are {}.{}",
                           matches.empty() ? "no" : "more than one", quoted_cell(wanted),
-                          column_list(layout)));
+                          column_list(layout), near));
 }
 
 }  // namespace ladder
