@@ -115,6 +115,7 @@ std::string did_you_mean(std::string_view word, const std::vector<std::string>& 
     const bool within = word.size() > 2 && name.size() > 2 &&
                         (name.find(word) != name.npos || word.find(name) != word.npos);
     const size_t slips = std::min(slips_between(word, name), within ? 1 : kLongest);
+    if (slips >= word.size()) continue;  // Nothing of the word is left.
     if (slips < fewest) near.clear();
     if (slips <= fewest && near.size() < kMost) near.push_back(name);
     fewest = std::min(fewest, slips);

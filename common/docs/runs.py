@@ -112,9 +112,9 @@ class Run:
         return self.context.get("l2_cache", "unknown")
 
     def require_peers(self) -> None:
-        """Figures that are published without one of CUB's modes would flatter ours."""
+        """Figures that are published without a peer or a limit would flatter ours."""
         for (case, who), why in self.skipped.items():
-            if who.startswith("cub"):
+            if who not in STAGES:
                 raise ValueError(f"{self.name}: {who} in {case.title} was skipped: {why}")
 
     def as_ladder(self) -> "Run":

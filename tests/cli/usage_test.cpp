@@ -83,6 +83,11 @@ TEST(Usage, ASuggestionStaysShortWhateverTheNames) {
             "price7?");
 }
 
+TEST(Usage, NoNameIsSuggestedThatSharesNothingWithTheWord) {
+  EXPECT_EQ(ladder::did_you_mean("5", {"", "a", "b"}), "");
+  EXPECT_EQ(ladder::did_you_mean("ab", {"", "a", "c"}), " Did you mean a?");
+}
+
 TEST(Usage, AMistypedSuiteOfTestsIsNoSuccess) {
   expect_refusal({"test", "--json", "--", "--no-rebuild", "--suite", "gpuu"}, "no test matches");
   EXPECT_EQ(run_ladder({"test", "--", "--no-rebuild", "--list"}).exit_code, 0);

@@ -7,7 +7,7 @@ from pathlib import Path
 from unittest import mock
 
 from docs import header, record
-from docs.runs import Case, Timing
+from docs.runs import Case, Run, Timing
 
 ROOT = Path(__file__).resolve().parents[2]
 COLD, WARM = (ROOT / f"notes/results/h100-header-{cache}.json" for cache in header.CACHES)
@@ -43,6 +43,12 @@ class HeaderTest(unittest.TestCase):
             path.write_text(json.dumps(run), encoding="utf-8")
             with self.assertRaisesRegex(ValueError, "not verified"):
                 header.load(path, "cold")
+
+    def test_any_peer_is_required_though_a_stage_may_be_skipped(self) -> None:
+        case = Case("histogram", "i32", "1024x64")
+        Run("run", {}, {}, {(case, "22_cluster_histogram"): "too many bins"}).require_peers()
+        with self.assertRaisesRegex(ValueError, "reread in .* skipped: no room"):
+            Run("run", {}, {}, {(case, "reread"): "no room"}).require_peers()
 
     def test_a_run_without_one_of_cubs_modes_is_never_published(self) -> None:
         run = json.loads(COLD.read_text(encoding="utf-8"))

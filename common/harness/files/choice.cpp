@@ -19,7 +19,7 @@ std::string column_list(const Layout& layout) {
   for (size_t c = 0; c < std::min(layout.names.size(), kMostListed); ++c) {
     list += fmt::format("{}{} {}", c == 0 ? "" : ", ", c + 1, quoted_cell(layout.names[c]));
   }
-  return layout.names.size() > kMostListed ? list + ", ..." : list;
+  return layout.names.size() > kMostListed ? list + " and more" : list;
 }
 
 std::vector<size_t> columns_named(const Layout& layout, const std::string& name) {
