@@ -66,6 +66,8 @@ TEST(Explain, IsTheNextStepAfterCheckAndLooksAtOneResult) {
 
 TEST(Explain, RefusesAResultThatIsNotReadBack) {
   expect_refusal({"explain", "7", "--result", "nothing[2]"}, "no result called nothing[2]");
+  expect_refusal({"explain", "7", "--result", "partails[0]"}, "Did you mean partials?");
+  expect_refusal({"explain", "7", "--result", "partials[99999]"}, "It read from: partials.\n");
 }
 
 TEST(Explain, SaysWhatItStoppedFollowing) {

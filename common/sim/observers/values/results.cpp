@@ -98,7 +98,14 @@ std::string Results::name_of(const Result& result) const {
   return result.index < 0 ? array : fmt::format("{}[{}]", array, result.index);
 }
 
-std::string Results::names() const { return fmt::format("{}", fmt::join(arrays_, ", ")); }
+std::string Results::absence() const {
+  std::string text = "the host read back no result called " + wanted_;
+  if (arrays_.empty()) return text;
+  const std::string array = wanted_.substr(0, wanted_.find('['));
+  const bool is_known = std::ranges::count(arrays_, array) > 0;  // Then the index is wrong.
+  return fmt::format("{}. It read from: {}.{}", text, fmt::join(arrays_, ", "),
+                     is_known ? "" : did_you_mean(array, arrays_));
+}
 
 [[gnu::noinline]] bool Results::is_wanted(uint32_t array, int32_t index) const {
   if (wanted_.empty() || wanted_ == arrays_[array]) return true;

@@ -34,7 +34,7 @@ class Results {
   const std::string& wanted() const { return wanted_; }
   uint32_t array_named(const std::string& name);
   std::string name_of(const Result& result) const;
-  std::string names() const;  // Of the arrays, for a list.
+  std::string absence() const;  // For when no result is the wanted one.
 
   void add(uint32_t array, int32_t index, const History& history, uint64_t bits,
            bool is_written = true);

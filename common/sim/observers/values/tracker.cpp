@@ -356,11 +356,8 @@ void Tracker::add_to(Report& report) const {
     report.explanation.emplace_back(
         "The program did not end normally, so no element is reported as dropped or doubled.");
   report.elements = sample_text(graph_);
-  if (is_finished_ && !results_.subject && !results_.wanted().empty() && report.stopped.empty()) {
-    const std::string names = results_.names();
-    report.stopped = "the host read back no result called " + results_.wanted() +
-                     (names.empty() ? "" : ". It read from: " + names);
-  }
+  if (is_finished_ && !results_.subject && !results_.wanted().empty() && report.stopped.empty())
+    report.stopped = results_.absence();
 }
 
 }  // namespace ladder::sim::values
