@@ -203,6 +203,7 @@ TEST_F(Programs, NeedNoMainAndNothingLinked) {
   expect("check" + launch + "false", 1, AllOf(HasSubstr("error[race]"), HasSubstr("rows.cu:6")));
   expect("explain" + launch + "true", 0, AllOf(HasSubstr("out: "), HasSubstr("over 100 elements")));
   expect("check rows.cu", 2, HasSubstr("--kernel NAME"));
+  expect("check rows.cu --kernel row_sum --grid 1 --block 1", 2, HasSubstr("as in 'row_sum<"));
 }
 
 TEST_F(Programs, MayBePtxAndAreToldWhichArgumentIsWrong) {
