@@ -323,6 +323,20 @@ TEST(Column, SaysWhichLinesItPassedOver) {
               ElementsAre(HasSubstr("line 1"), HasSubstr("column 1 is read")));
 }
 
+TEST(Column, QuotesTheHeadingOfTheColumnThatItRead) {
+  for (const char* text :
+       {"    x  y\n0  10  5\n1  20  7\n", ",x,y\n0,10,5\n1,20,7\n",
+        "\"x\" \"y\"\n\"a\" 10 5\n\"b\" 20 7\n", "\"x\",\"y\"\n\"a\",10,5\n\"b\",20,7\n"}) {
+    for (const std::string name : {"x", "y"}) {
+      EXPECT_THAT(parse_text_column(text, {name}).notes,
+                  ElementsAre("line 1 is taken for a heading: '" + name + "'"))
+          << text;
+    }
+  }
+  EXPECT_THAT(parse_text_column(",Sales,\nid,x,y\n1,10,5\n2,20,7\n", {"y"}).notes,
+              ElementsAre("line 1 is taken for a heading: 'Sales'", HasSubstr("'y'")));
+}
+
 TEST(Column, NamesTheFile) {
   EXPECT_THAT(error_of([] { read_column("no/such.csv", {}); }),
               HasSubstr("no/such.csv: No such file"));

@@ -137,14 +137,23 @@ bool could_be_two_columns(const Layout& layout) {
          });
 }
 
+// The cell over `column`, or else the first with text. R and pandas start a header one column late.
+std::string heading_over(size_t column, const Record& row, const Layout& layout) {
+  std::vector<std::string> cells = row.cells;
+  cells.insert(cells.begin(), "");
+  if (cells != layout.names) cells = row.cells;
+  if (column < cells.size() && !cells[column].empty()) return cells[column];
+  return *std::ranges::find_if(cells, [](const std::string& cell) { return !cell.empty(); });
+}
+
 // How the file was understood, where its user might have meant it otherwise.
 std::vector<std::string> notes_on(const Layout& layout, size_t column,
                                   const ColumnRequest& request) {
   std::vector<std::string> notes;
+  notes.reserve(layout.headings.size());
   for (const Record& row : layout.headings) {
-    const size_t shown = column < row.cells.size() && !row.cells[column].empty() ? column : 0;
-    notes.push_back(
-        fmt::format("line {} is taken for a heading: {}", row.line, quoted_cell(row.cells[shown])));
+    notes.push_back(fmt::format("line {} is taken for a heading: {}", row.line,
+                                quoted_cell(heading_over(column, row, layout))));
   }
   if (request.column.empty() && layout.width > 1)
     notes.push_back(fmt::format("column {} is read: no other is of numbers", column + 1));
